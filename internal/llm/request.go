@@ -1,0 +1,75 @@
+// Package llm streams answers from an OpenAI-compatible server. It is the only
+// package that knows the wire format or the differences between providers.
+package llm
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Config describes one model.
+type Config struct {
+	BaseURL string // required: there is no default host here
+	APIKey  string
+	Model   string
+	// AzureAPIVersion, if set, selects Azure OpenAI's paths and key header.
+	AzureAPIVersion string
+	// TokenField names the limit on the wire: "max_tokens" or
+	// "max_completion_tokens". Empty picks by host and model.
+	TokenField string
+	Options    Options       // defaults, under those of a request
+	Retries    int           // further tries after the first, where they can help
+	Stall      time.Duration // the longest silence within a stream; 0 means 2 minutes
+	MaxBytes   int           // the longest answer, reasoning included; 0 means 256 KiB
+}
+
+// Options are sent only when set. A zero temperature is sent as 0.
+type Options struct {
+	Temperature     *float64
+	TopP            *float64
+	MaxTokens       int
+	ReasoningEffort string
+}
+
+// Role says who wrote a message.
+type Role string
+
+// The roles that a request may hold.
+const (
+	System    Role = "system"
+	User      Role = "user"
+	Assistant Role = "assistant"
+	Tool      Role = "tool"
+)
+
+// Request is one call to a model.
+type Request struct {
+	Messages []Message
+	Tools    []ToolSpec
+	Options  Options
+}
+
+// Message is one message of a request.
+type Message struct {
+	Role       Role
+	Text       string
+	ImageURLs  []string // data: or https: URLs, on a user message
+	ToolCalls  []ToolCall
+	ToolCallID string // on a tool's result
+	Reasoning  string // echoed with ToolCalls, as some providers demand
+}
+
+// ToolSpec offers a tool to the model.
+type ToolSpec struct {
+	Name        string
+	Description string
+	Schema      json.RawMessage
+}
+
+// ToolCall is the model's request to run a tool.
+type ToolCall struct {
+	ID        string // never empty, and unique within a reply
+	Name      string
+	Arguments string          // as the model wrote them: perhaps not JSON
+	Extra     json.RawMessage // the provider's extra_content, to be echoed
+}

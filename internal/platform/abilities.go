@@ -1,0 +1,60 @@
+// Package platform holds what the built-in adapters can do beyond the public
+// contract. Each ability is a separate interface that the bot looks for, so an
+// adapter without it still works.
+package platform
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/parley/parley/adapters"
+)
+
+// Acknowledger shows the asker that a message was taken. The bot calls it when
+// the answer is not immediate.
+type Acknowledger interface {
+	Acknowledge(ctx context.Context, message adapters.Message) error
+}
+
+// Pacer tells how fast messages may be edited. Without it there are no previews.
+type Pacer interface {
+	EditBudget(place adapters.Place) Budget
+}
+
+// Budget is an allowance of edits that all instances share.
+type Budget struct {
+	Pool   string // places with the same pool draw on one allowance
+	Edits  int
+	Window time.Duration
+}
+
+// Whisperer shows one piece from Render to one person alone. Its errors are
+// those of Send.
+type Whisperer interface {
+	Whisper(ctx context.Context, place adapters.Place, to adapters.Person, text string) error
+}
+
+// Webhook takes events on the public listener.
+type Webhook interface {
+	// Routes maps http.ServeMux patterns to handlers. They answer 503 while Run
+	// is not running.
+	Routes() map[string]http.Handler
+}
+
+// Prober reports on the connection.
+type Prober interface {
+	// Ready is nil while events can arrive. Otherwise it gives the reason, in
+	// words fit for /readyz: no secret and no URL. It does not block.
+	Ready() error
+}
+
+// Directory looks people up. It caches, since the bot asks on every turn.
+type Directory interface {
+	Person(ctx context.Context, place adapters.Place, id string) (Profile, error)
+}
+
+// Profile is what the platform knows of a person.
+type Profile struct {
+	Name string
+}
