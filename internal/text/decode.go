@@ -1,0 +1,30 @@
+// Package text reads and compares text as people save and type it.
+package text
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Decode turns a file's bytes into text with LF line endings. It reads UTF-8,
+// with or without a byte order mark, and UTF-16 with one. Its errors never
+// quote the input.
+func Decode(data []byte) (string, error) {
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return "", fmt.Errorf("decode text: %w", err)
+	}
+	if !utf8.Valid(decoded) {
+		return "", errors.New("not valid UTF-8 text; save it as UTF-8")
+	}
+	if bytes.IndexByte(decoded, 0) >= 0 {
+		return "", errors.New("holds NUL bytes, so it is binary or UTF-16 without a byte order mark; save it as UTF-8")
+	}
+	return strings.ReplaceAll(string(decoded), "\r\n", "\n"), nil
+}
