@@ -1,0 +1,100 @@
+package config
+
+import (
+	"net"
+	"net/netip"
+	"strings"
+)
+
+// CheckServe reports the settings that are each well formed but cannot serve
+// together. Having no platform at all is not an error.
+func (c Config) CheckServe() error {
+	var p problems
+	c.checkSlack(&p)
+	if c.Slack.BotToken != "" || c.Slack.AppToken != "" || c.Slack.SigningSecret != "" {
+		c.checkModel(&p)
+	}
+	c.checkListeners(&p)
+	return p.err()
+}
+
+// CheckModel says what is still to be set before a model can be asked.
+func (c Config) CheckModel() error {
+	var p problems
+	c.checkModel(&p)
+	return p.err()
+}
+
+// named returns a setting as the user gave it, or else its key.
+func (c Config) named(key string) string {
+	if at, ok := c.origins[variableName(strings.Split(key, "."))]; ok {
+		return at.String()
+	}
+	return key
+}
+
+func (c Config) checkModel(p *problems) {
+	switch {
+	case c.Model.BaseURL != "":
+	case c.Model.AzureAPIVersion != "":
+		p.addf("%s needs the Azure resource's endpoint; set OPENAI_BASE_URL", c.named("model.azure_api_version"))
+	default:
+		p.addf("no model server is set; set OPENAI_API_KEY to use OpenAI, or OPENAI_BASE_URL to use a compatible server (such as http://localhost:11434/v1)")
+	}
+	if c.Model.Name == "" {
+		p.addf("no model is named; set OPENAI_MODEL to the name of a model that the server offers")
+	}
+}
+
+func (c Config) checkSlack(p *problems) {
+	bot, app, signing := c.Slack.BotToken.Reveal(), c.Slack.AppToken.Reveal(), c.Slack.SigningSecret.Reveal()
+	botName, appName, signingName := c.named("slack.bot_token"), c.named("slack.app_token"), c.named("slack.signing_secret")
+	const setBot = "%s needs a bot token; set SLACK_BOT_TOKEN (xoxb-..., under OAuth & Permissions)"
+	switch {
+	case bot == "" && app != "":
+		p.addf(setBot, appName)
+	case bot == "" && signing != "":
+		p.addf(setBot, signingName)
+	case bot != "" && app == "" && signing == "":
+		p.addf("%s is not enough to receive events; set SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP", botName)
+	}
+	if strings.HasPrefix(signing, "xox") || strings.HasPrefix(signing, "xapp-") {
+		p.addf("%s: holds a token; copy the Signing Secret from the app's Basic Information", signingName)
+	}
+	if strings.HasPrefix(bot, "xapp-") && strings.HasPrefix(app, "xoxb-") {
+		p.addf("%s and %s are swapped; the bot token starts with xoxb- and the app token with xapp-", botName, appName)
+		return
+	}
+	if bot != "" && !strings.HasPrefix(bot, "xoxb-") {
+		p.addf("%s: must start with xoxb-; copy the Bot User OAuth Token from the app's OAuth & Permissions", botName)
+	}
+	if app != "" && !strings.HasPrefix(app, "xapp-") {
+		p.addf("%s: must start with xapp-; make an app-level token with connections:write in the app's Basic Information", appName)
+	}
+}
+
+func (c Config) checkListeners(p *problems) {
+	if c.Listen == Off && c.needsWebhook() {
+		p.addf("%s is off, so Slack's events cannot arrive over HTTP; give it an address, or set SLACK_APP_TOKEN for Socket Mode", c.named("listen"))
+	}
+	host, port, err := net.SplitHostPort(c.Address)
+	if err != nil { // off
+		return
+	}
+	if c.APIKey == "" && !isLoopback(host) {
+		p.addf("%s can be reached from other machines; set PARLEY_API_KEY, or use 127.0.0.1:%s or off", c.named("address"), port)
+	}
+	publicHost, publicPort, _ := net.SplitHostPort(c.ListenAddress())
+	if port == publicPort && port != "0" && (host == publicHost || isEveryInterface(host) || isEveryInterface(publicHost)) {
+		p.addf("%s and %s both use port %s; give each its own, or set PARLEY_ADDRESS to off", c.named("listen"), c.named("address"), port)
+	}
+}
+
+func isLoopback(host string) bool {
+	ip, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && ip.IsLoopback()
+}
+
+func isEveryInterface(host string) bool {
+	return host == "" || net.ParseIP(host).IsUnspecified()
+}

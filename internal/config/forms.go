@@ -1,0 +1,94 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+var (
+	channelID = regexp.MustCompile(`^([CDG][A-Z]*\d[A-Z\d]*|\d+)$`)
+	word      = regexp.MustCompile(`^[\w.-]+$`)
+	keyPrefix = regexp.MustCompile(`^[\w.:/-]+$`) // braces would change a key's hash tag
+	hostName  = regexp.MustCompile(`^[\w.:%-]*$`)
+)
+
+// checkForm checks a value against a form tag, and returns it in canonical form.
+func checkForm(form, value string) (string, error) {
+	switch form {
+	case "":
+		return value, nil
+	case "address":
+		return checkAddress(value)
+	case "api-url":
+		base, err := checkBaseURL(value)
+		return base + "/", err
+	case "model-url":
+		return checkModelURL(value)
+	case "redis-url":
+		return checkRedisURL(value)
+	case "channel":
+		return match(channelID, strings.ToUpper(value), "name the channel by its ID, such as C0123ABCD, which ends its link")
+	case "word":
+		return match(word, strings.ToLower(value), "must be one word of letters, digits and _ . -")
+	case "key-prefix":
+		return match(keyPrefix, value, "may hold only letters, digits and _ . : / -")
+	}
+	return "", fmt.Errorf("has the unsupported form %q", form)
+}
+
+func match(pattern *regexp.Regexp, value, fix string) (string, error) {
+	if !pattern.MatchString(value) {
+		return "", errors.New(fix)
+	}
+	return value, nil
+}
+
+func checkAddress(value string) (string, error) {
+	if strings.EqualFold(value, Off) {
+		return Off, nil
+	}
+	host, port, splitErr := net.SplitHostPort(value)
+	_, portErr := strconv.ParseUint(port, 10, 16)
+	if splitErr != nil || portErr != nil || !hostName.MatchString(host) {
+		return "", errors.New("must be HOST:PORT (127.0.0.1:8080), :PORT for every interface, or off")
+	}
+	return value, nil
+}
+
+// checkBaseURL returns the URL without a final slash.
+func checkBaseURL(value string) (string, error) {
+	u, err := url.Parse(value)
+	switch {
+	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || strings.Contains(value, " "):
+		return "", errors.New("must be a URL that starts with http:// or https://")
+	case u.User != nil:
+		return "", errors.New("must not hold a user or password; give the key in its own setting")
+	case strings.ContainsAny(value, "?#"):
+		return "", errors.New("must end with its path; remove the ? or # and what follows")
+	}
+	return strings.TrimRight(u.String(), "/"), nil
+}
+
+func checkModelURL(value string) (string, error) {
+	base, err := checkBaseURL(value)
+	if strings.HasSuffix(base, "/chat/completions") {
+		return "", errors.New("must be the API's base, which usually ends in /v1; remove /chat/completions")
+	}
+	return base, err
+}
+
+func checkRedisURL(value string) (string, error) {
+	u, err := url.Parse(value)
+	if err == nil && !strings.Contains(value, "#") {
+		overTCP := (u.Scheme == "redis" || u.Scheme == "rediss") && u.Host != "" && !strings.Contains(u.Path+u.RawQuery, "@")
+		if overTCP || u.Scheme == "unix" && u.Path != "" {
+			return value, nil
+		}
+	}
+	return "", errors.New("must be redis://[USER:PASSWORD@]HOST:PORT[/DB], rediss://... for TLS, or unix:///PATH; percent-encode any / ? # % in the password")
+}

@@ -1,0 +1,167 @@
+package config
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+const (
+	configVariable = "PARLEY_CONFIG"
+	openAIURL      = "https://api.openai.com/v1"
+)
+
+// Sources says where settings come from. Each beats the ones below it.
+type Sources struct {
+	Flags   map[string]string // the flags given, by dotted key
+	Environ []string          // as os.Environ returns it
+	DotEnv  string            // path of a .env file, which need not exist
+	File    string            // path of the YAML file; if empty, PARLEY_CONFIG may name one
+}
+
+// Load reads the settings and checks the form and range of each. Its error
+// lists every problem, and never holds a setting's value.
+func Load(sources Sources) (Config, error) {
+	var c Config
+	origins, err := load(&c, sources)
+	if err != nil {
+		return Config{}, err
+	}
+	c.origins = origins
+	// An Azure key must not be sent to OpenAI for want of a URL.
+	if m := &c.Model; m.BaseURL == "" && m.APIKey != "" && m.AzureAPIVersion == "" {
+		m.BaseURL = openAIURL
+	}
+	return c, nil
+}
+
+// entry is a value that one source gives for one setting, not yet parsed.
+type entry struct {
+	origin
+	path     []string
+	value    string
+	items    []string // instead of value, for a list in YAML
+	fromFile bool     // value names the file that holds the secret
+}
+
+type loader struct {
+	schema   schema
+	problems problems
+	winners  map[string]entry // by variable name
+	given    []entry          // from all sources, weakest first
+}
+
+func load[T any](target *T, sources Sources) (map[string]origin, error) {
+	l := loader{schema: schemaOf(reflect.TypeFor[T]()), winners: map[string]entry{}}
+	dotEnv, environ := l.readDotEnv(sources.DotEnv), readEnviron(sources.Environ)
+	variables := slices.Concat(dotEnv, environ)
+
+	l.overlay(l.readYAML(configFile(sources.File, variables)))
+	l.overlay(l.variableEntries(dotEnv))
+	l.overlay(l.variableEntries(environ))
+	l.overlay(l.flagEntries(sources.Flags))
+	l.reportNearMisses(variables)
+	l.fill(reflect.ValueOf(target).Elem(), nil, "")
+
+	origins := map[string]origin{}
+	for name, winner := range l.winners {
+		origins[name] = winner.origin
+	}
+	return origins, l.problems.err()
+}
+
+// configFile returns the YAML file's path, and what named it.
+func configFile(flag string, variables []variable) (string, origin) {
+	if flag == "" {
+		for _, v := range slices.Backward(variables) {
+			if v.name == configVariable {
+				return v.value, v.origin
+			}
+		}
+	}
+	return flag, origin{"--config", "command line"}
+}
+
+func (l *loader) flagEntries(flags map[string]string) []entry {
+	var entries []entry
+	for _, key := range slices.Sorted(maps.Keys(flags)) {
+		at, written := origin{key, "command line"}, strings.Split(key, ".")
+		setting, path, ok := l.schema.byPath(written)
+		if !ok {
+			l.problems.unknown(at, l.schema.keysNear(written))
+		} else if value := tidy(flags[key]); value != "" {
+			entries = append(entries, entry{origin: at, path: path, value: value, fromFile: setting.fromFile})
+		}
+	}
+	return entries
+}
+
+// overlay lays one source over the weaker ones. Within a source nothing says
+// which of two values is meant, so they must agree.
+func (l *loader) overlay(entries []entry) {
+	layer := map[string]entry{}
+	for _, e := range entries {
+		name := variableName(e.path)
+		first, seen := layer[name]
+		switch {
+		case !seen:
+			layer[name] = e
+		case first.fromFile != e.fromFile:
+			l.problems.addf("%s and %s give both a value and a file for one setting; remove one", first.origin, e.origin)
+		case first.value != e.value || !slices.Equal(first.items, e.items):
+			l.problems.addf("%s and %s give different values for one setting; remove one", first.origin, e.origin)
+		}
+	}
+	maps.Copy(l.winners, layer)
+	l.given = append(l.given, entries...)
+}
+
+// fill sets target and everything under it from the winning entries.
+func (l *loader) fill(target reflect.Value, path []string, tag reflect.StructTag) {
+	switch target.Kind() {
+	case reflect.Struct:
+		for field, value := range target.Fields() {
+			if field.IsExported() {
+				l.fill(value, extend(path, field.Tag.Get("key")), field.Tag)
+			}
+		}
+	case reflect.Map:
+		l.fillMap(target, path, tag)
+	default:
+		e, ok := l.winners[variableName(path)]
+		if !ok {
+			e = entry{origin: origin{strings.Join(path, "."), "default"}, value: tag.Get("default")}
+		}
+		if err := assign(target, e, tag); err != nil {
+			l.problems.addf("%s: %v", e.origin, err)
+		}
+	}
+}
+
+// fillMap takes each key's spelling from the weakest source that has it,
+// because a variable's name has lost the case and punctuation that YAML keeps.
+func (l *loader) fillMap(target reflect.Value, path []string, tag reflect.StructTag) {
+	section, done := variableName(path), map[string]bool{}
+	for _, e := range l.given {
+		if len(e.path) <= len(path) || variableName(e.path[:len(path)]) != section {
+			continue
+		}
+		element := e.path[:len(path)+1]
+		name := variableName(element)
+		if done[name] {
+			continue
+		}
+		done[name] = true
+		key, err := checkForm(tag.Get("form"), element[len(path)])
+		if err != nil {
+			l.problems.addf("%s: %v", e.origin, err)
+		}
+		value := reflect.New(target.Type().Elem()).Elem()
+		l.fill(value, element, "")
+		if target.IsNil() {
+			target.Set(reflect.MakeMap(target.Type()))
+		}
+		target.SetMapIndex(reflect.ValueOf(key).Convert(target.Type().Key()), value)
+	}
+}

@@ -1,0 +1,166 @@
+package config
+
+import (
+	"errors"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
+)
+
+// maxYAMLDepth keeps the parser's memory, which is quadratic in depth, small.
+const maxYAMLDepth = 32
+
+var (
+	// gluedValue is what follows a key when the space after its colon is missing.
+	gluedValue  = regexp.MustCompile(`(?s)[:= ].*`)
+	placeholder = regexp.MustCompile(`\$\{\w+(:?[-?][^}]*)?\}`)
+)
+
+// yamlReader walks the syntax tree rather than decoding it, to report every
+// problem with its line and to keep values such as 007 or off as written.
+type yamlReader struct {
+	*loader
+	file    string
+	entries []entry
+}
+
+func (l *loader) readYAML(path string, namedBy origin) []entry {
+	if path == "" {
+		return nil
+	}
+	source, err := readFile(path)
+	if err != nil {
+		l.problems.addf("%s, named by %s: %v", path, namedBy, err)
+		return nil
+	}
+	tokens := lexer.Tokenize(source)
+	if line := lineTooDeep(tokens); line > 0 {
+		l.problems.addf("%s: nested more than %d deep; no setting needs that", lineOf(path, line), maxYAMLDepth)
+		return nil
+	}
+	// overlay reports a repeated key, along with the other problems.
+	tree, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
+	if err != nil {
+		// The parser's own message quotes the source.
+		if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
+			path = lineOf(path, syntax.GetToken().Position.Line)
+		}
+		l.problems.addf(`%s: not valid YAML at or just before this point; write "key: value", indent with spaces, not tabs, and close every quote and bracket`, path)
+		return nil
+	}
+	r := yamlReader{loader: l, file: path}
+	for _, document := range tree.Docs {
+		if body := document.Body; body != nil && body.Type() != ast.DirectiveType {
+			r.read(nil, r.originOf(nil, body), body)
+		}
+	}
+	return r.entries
+}
+
+func lineTooDeep(tokens token.Tokens) int {
+	brackets, dashes := 0, 0
+	for _, t := range tokens {
+		switch t.Type {
+		case token.SequenceStartType, token.MappingStartType:
+			brackets++
+		case token.SequenceEndType, token.MappingEndType:
+			brackets--
+		case token.SequenceEntryType, token.MappingKeyType:
+			if t.Prev != nil && t.Prev.Position.Line != t.Position.Line {
+				dashes = 0
+			}
+			dashes++
+		}
+		if max(brackets, dashes) > maxYAMLDepth {
+			return t.Position.Line
+		}
+	}
+	return 0
+}
+
+func (r *yamlReader) originOf(path []string, node ast.Node) origin {
+	return origin{gluedValue.ReplaceAllString(strings.Join(path, "."), "…"), lineOf(r.file, node.GetToken().Position.Line)}
+}
+
+func (r *yamlReader) read(path []string, at origin, node ast.Node) {
+	if setting, own, ok := r.schema.byPath(path); ok {
+		r.readValue(setting, entry{origin: at, path: own, fromFile: setting.fromFile}, node)
+		return
+	}
+	children := r.schema.children(path)
+	if len(children) == 0 {
+		r.problems.unknown(at, r.schema.keysNear(path))
+		return
+	}
+	mapping, ok := node.(*ast.MappingNode)
+	if !ok {
+		if node.Type() != ast.NullType {
+			r.problems.addf(`%s: expected "key: value" lines here, with a space after the colon; the keys are %s`, at, strings.Join(children, ", "))
+		}
+		return
+	}
+	for _, pair := range mapping.Values {
+		key, ok := scalar(pair.Key)
+		if !ok || key == "" {
+			r.problems.addf("%s: a key must be a plain name; write the settings out in full", r.originOf(nil, pair.Key))
+			continue
+		}
+		keys := []string{key}
+		if !slices.Contains(children, anyKey) { // log.level, as the docs write it
+			keys = strings.Split(key, ".")
+		}
+		child := extend(path, keys...)
+		r.read(child, r.originOf(child, pair.Key), pair.Value)
+	}
+}
+
+func (r *yamlReader) readValue(setting spelling, e entry, node ast.Node) {
+	nodes := []ast.Node{node}
+	list, isList := node.(*ast.SequenceNode)
+	if isList = isList && setting.field.Type.Kind() == reflect.Slice; isList {
+		nodes = list.Values
+	}
+	var values []string
+	for _, n := range nodes {
+		value, ok := scalar(n)
+		if !ok {
+			r.problems.addf("%s: expected a plain value; put it in quotes if it starts with one of [ { & * !", e.origin)
+			return
+		}
+		if placeholder.MatchString(value) {
+			r.problems.addf("%s: ${...} is not expanded; write the value here, or set %s", e.origin, variableName(e.path))
+			return
+		}
+		if value != "" {
+			values = append(values, value)
+		}
+	}
+	switch {
+	case len(values) == 0:
+		return
+	case isList:
+		e.items = values
+	default:
+		e.value = values[0]
+	}
+	r.entries = append(r.entries, e)
+}
+
+func scalar(node ast.Node) (string, bool) {
+	switch n := node.(type) {
+	case *ast.NullNode:
+		return "", true
+	case *ast.LiteralNode:
+		return tidy(n.Value.Value), true
+	case *ast.StringNode, *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode, *ast.InfinityNode, *ast.NanNode:
+		return tidy(n.GetToken().Value), true
+	}
+	return "", false
+}
