@@ -1,0 +1,120 @@
+package slack
+
+import (
+	"context"
+	"sync"
+
+	"github.com/parley/parley/adapters"
+)
+
+// maxPayload bounds a request's body and a socket's message.
+const maxPayload = 1 << 20
+
+// The kinds of delivery, as Socket Mode names them.
+const (
+	kindEvent       = "events_api"
+	kindCommand     = "slash_commands"
+	kindInteraction = "interactive"
+)
+
+// delivery is one thing that Slack sent, over either transport.
+type delivery struct {
+	Kind    string  `json:"type"`
+	Payload payload `json:"payload"`
+}
+
+// payload has the fields of every kind, so that one pass decodes any of them.
+type payload struct {
+	Type      string `json:"type"`
+	Challenge string `json:"challenge"`
+	Event     event  `json:"event"`
+	slashCommand
+}
+
+// ackBody is what an acknowledgement can carry.
+type ackBody struct {
+	Challenge string `json:"challenge,omitempty"`
+	Text      string `json:"text,omitempty"` // shown to the caller of a command
+}
+
+// ackFunc acknowledges a delivery before it returns. The body may be nil.
+type ackFunc func(body *ackBody)
+
+// dispatcher decides what each delivery leads to, for one call of Run.
+type dispatcher struct {
+	adapter  *adapter
+	inbox    adapters.Inbox
+	self     identity
+	commands chan struct{} // a slot for each running command
+
+	mu     sync.RWMutex
+	closed bool
+	work   sync.WaitGroup
+}
+
+func newDispatcher(a *adapter, inbox adapters.Inbox, self identity) *dispatcher {
+	return &dispatcher{adapter: a, inbox: inbox, self: self, commands: make(chan struct{}, maxCommands)}
+}
+
+// handle calls ack, unless Slack should send the delivery again. What it has
+// begun is finished even if ctx ends.
+func (d *dispatcher) handle(ctx context.Context, in *delivery, ack ackFunc) {
+	if !d.enter() {
+		return
+	}
+	defer d.work.Done()
+	ctx = context.WithoutCancel(ctx)
+	switch in.Kind {
+	case kindEvent:
+		d.handleEvent(ctx, &in.Payload, ack)
+	case kindCommand:
+		d.handleCommand(ctx, in.Payload.slashCommand, ack)
+	default:
+		// Interactions, and kinds that Slack adds. Left unacknowledged, they would
+		// count towards the failure rate at which Slack turns delivery off.
+		ack(nil)
+	}
+}
+
+func (d *dispatcher) handleEvent(ctx context.Context, in *payload, ack ackFunc) {
+	switch in.Type {
+	case "url_verification":
+		ack(&ackBody{Challenge: in.Challenge})
+		return
+	case "app_rate_limited":
+		d.adapter.log.Warn("Slack is dropping events: the app is over its hourly limit")
+	case "event_callback":
+		if message, ok := in.Event.message(d.self); ok && !d.receive(ctx, message) {
+			return
+		}
+	}
+	ack(nil)
+}
+
+func (d *dispatcher) receive(ctx context.Context, message adapters.Message) bool {
+	ctx, cancel := context.WithTimeout(ctx, d.adapter.timing.receive)
+	defer cancel()
+	err := d.inbox.Receive(ctx, message)
+	if err != nil {
+		d.adapter.log.Warn("message not stored; Slack will send it again",
+			"channel", message.Place.Channel, "message", message.ID, "error", err)
+	}
+	return err == nil
+}
+
+func (d *dispatcher) enter() bool {
+	d.mu.RLock()
+	defer d.mu.RUnlock()
+	if !d.closed {
+		d.work.Add(1)
+	}
+	return !d.closed
+}
+
+// close turns new deliveries away and waits for those in hand, commands included.
+func (d *dispatcher) close() {
+	d.mu.Lock()
+	d.closed = true
+	d.mu.Unlock()
+	d.work.Wait()
+}

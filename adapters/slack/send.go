@@ -1,0 +1,107 @@
+package slack
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	slackapi "github.com/slack-go/slack"
+
+	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/markdown"
+	"github.com/parley/parley/internal/platform"
+)
+
+const (
+	// pieceLimit stays under the 4,000 characters that chat.update takes.
+	pieceLimit = 3900
+	// editsPerMinute leaves some of chat.update's 50 for edits that cannot wait.
+	editsPerMinute = 45
+
+	takenReaction = "eyes"
+	takenNote     = "Got it. I'm working on an answer."
+)
+
+func (*adapter) Render(text string, limit int) []string {
+	if limit <= 0 || limit > pieceLimit {
+		limit = pieceLimit
+	}
+	return markdown.Slack(text, limit)
+}
+
+// EditBudget is one pool for the workspace, as Slack counts per method and app.
+func (*adapter) EditBudget(place adapters.Place) platform.Budget {
+	return platform.Budget{Pool: "slack:" + place.Workspace, Edits: editsPerMinute, Window: time.Minute}
+}
+
+func (a *adapter) Send(ctx context.Context, post adapters.Post) (string, error) {
+	if post.ID != "" {
+		return a.edit(ctx, post, post.ID)
+	}
+	if post.Repeat && post.Key != "" {
+		earlier, err := a.findEarlier(ctx, post)
+		if err != nil {
+			return "", err
+		}
+		if earlier != "" {
+			if id, err := a.edit(ctx, post, earlier); !errors.Is(err, adapters.ErrGone) {
+				return id, err
+			}
+		}
+	}
+	_, id, err := a.api.PostMessageContext(ctx, post.Place.Channel,
+		inertText(post.Text), keyed(post.Key), inThread(post.Place),
+		slackapi.MsgOptionDisableLinkUnfurl(), slackapi.MsgOptionDisableMediaUnfurl())
+	if err == nil && id == "" {
+		err = errIncompleteReply
+	}
+	return id, translate("chat.postMessage", err)
+}
+
+func (a *adapter) edit(ctx context.Context, post adapters.Post, id string) (string, error) {
+	_, edited, _, err := a.api.UpdateMessageContext(ctx, post.Place.Channel, id, inertText(post.Text), keyed(post.Key))
+	if err == nil && edited == "" {
+		err = errIncompleteReply
+	}
+	return edited, translate("chat.update", err)
+}
+
+func (a *adapter) Delete(ctx context.Context, place adapters.Place, id string) error {
+	_, _, err := a.api.DeleteMessageContext(ctx, place.Channel, id)
+	if err = translate("chat.delete", err); errorCode(err) != "message_not_found" {
+		return err
+	}
+	return nil
+}
+
+func (a *adapter) Whisper(ctx context.Context, place adapters.Place, to adapters.Person, text string) error {
+	_, err := a.api.PostEphemeralContext(ctx, place.Channel, to.ID, inertText(text), inThread(place))
+	return translate("chat.postEphemeral", err)
+}
+
+// Acknowledge leaves its reaction in place: taking it off would cost another
+// rate-limited call for every answer.
+func (a *adapter) Acknowledge(ctx context.Context, message adapters.Message) error {
+	target := slackapi.NewRefToMessage(message.Place.Channel, message.ID)
+	err := translate("reactions.add", a.api.AddReactionContext(ctx, takenReaction, target))
+	if errorCode(err) == "already_reacted" {
+		return nil
+	}
+	if _, limited := errors.AsType[*adapters.RateLimitError](err); limited || isRefused(err) {
+		return a.Whisper(ctx, message.Place, message.Author, takenNote)
+	}
+	return err
+}
+
+// inertText stops Slack from turning a plain @name into a mention. Render has
+// already escaped the text.
+func inertText(text string) slackapi.MsgOption {
+	return slackapi.MsgOptionCompose(slackapi.MsgOptionText(text, false), slackapi.MsgOptionParse(false))
+}
+
+func inThread(place adapters.Place) slackapi.MsgOption {
+	if place.Thread == "" {
+		return slackapi.MsgOptionCompose()
+	}
+	return slackapi.MsgOptionTS(place.Thread)
+}

@@ -1,0 +1,161 @@
+// Package slack connects Parley to a Slack workspace, over Socket Mode or signed
+// HTTP requests.
+package slack
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	slackapi "github.com/slack-go/slack"
+	"golang.org/x/sync/singleflight"
+
+	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/platform"
+)
+
+// Config holds the credentials of one installed Slack app.
+type Config struct {
+	// BotToken is the bot user's token (xoxb-). It is required.
+	BotToken string
+	// AppToken is an app-level token (xapp-). It selects Socket Mode.
+	AppToken string
+	// SigningSecret selects signed HTTP requests, unless AppToken is set.
+	SigningSecret string
+	// APIURL replaces https://slack.com/api/, for a proxy or a test.
+	APIURL string
+	// Logger defaults to slog.Default. It is given no secret and no message text.
+	Logger *slog.Logger
+}
+
+// timing holds the deadlines that tests shorten.
+type timing struct {
+	receive    time.Duration // for Receive, inside the 3 s that Slack waits
+	ping       time.Duration // between our pings on a socket
+	silence    time.Duration // without a whole frame, after which a socket is closed
+	firstRetry time.Duration
+	profile    time.Duration // for which a person's name is remembered
+}
+
+type adapter struct {
+	api           *slackapi.Client
+	client        *http.Client
+	log           *slog.Logger
+	socketMode    bool
+	signingSecret string
+	timing        timing
+
+	self     atomic.Pointer[identity]
+	running  atomic.Bool
+	dispatch atomic.Pointer[dispatcher] // nil until Run has signed in
+	sockets  atomic.Int32               // connections that Slack has greeted
+
+	profiles *lru.Cache[string, cachedProfile]
+	lookups  singleflight.Group
+}
+
+var _ interface {
+	adapters.Adapter
+	platform.Acknowledger
+	platform.Directory
+	platform.Pacer
+	platform.Prober
+	platform.Webhook
+	platform.Whisperer
+} = (*adapter)(nil)
+
+// New checks config and returns the adapter. It does not use the network: Run
+// reports a token that Slack refuses.
+func New(config Config) (adapters.Adapter, error) {
+	botToken, appToken := strings.TrimSpace(config.BotToken), strings.TrimSpace(config.AppToken)
+	secret := strings.TrimSpace(config.SigningSecret)
+	if err := checkCredentials(botToken, appToken, secret); err != nil {
+		return nil, err
+	}
+	endpoint, err := apiEndpoint(config.APIURL)
+	if err != nil {
+		return nil, err
+	}
+	profiles, err := lru.New[string, cachedProfile](maxProfiles)
+	if err != nil {
+		return nil, fmt.Errorf("slack: make the cache of names: %w", err)
+	}
+	client := newHTTPClient()
+	return &adapter{
+		api: slackapi.New(botToken, slackapi.OptionAppLevelToken(appToken),
+			slackapi.OptionAPIURL(endpoint), slackapi.OptionHTTPClient(client)),
+		client:        client,
+		log:           cmp.Or(config.Logger, slog.Default()).With("platform", "slack"),
+		socketMode:    appToken != "",
+		signingSecret: secret,
+		profiles:      profiles,
+		timing: timing{
+			receive:    2500 * time.Millisecond,
+			ping:       5 * time.Second,
+			silence:    20 * time.Second,
+			firstRetry: 250 * time.Millisecond,
+			profile:    15 * time.Minute,
+		},
+	}, nil
+}
+
+func (*adapter) Name() string { return "slack" }
+
+const (
+	botTokenFix = "set SLACK_BOT_TOKEN to the Bot User OAuth Token (xoxb-) under the app's OAuth & Permissions"
+	appTokenFix = "set SLACK_APP_TOKEN to an app-level token (xapp-) with the scope connections:write, made under the app's Basic Information"
+)
+
+func checkCredentials(botToken, appToken, secret string) error {
+	switch {
+	case botToken == "":
+		return errors.New("slack: the bot token is missing: " + botTokenFix)
+	case strings.HasPrefix(botToken, "xapp-"), strings.HasPrefix(botToken, "xoxp-"):
+		return errors.New("slack: the bot token is another kind of token: " + botTokenFix)
+	case strings.HasPrefix(appToken, "xox"):
+		return errors.New("slack: the app token is another kind of token: " + appTokenFix)
+	case appToken == "" && secret == "":
+		return errors.New("slack: set SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP")
+	}
+	return nil
+}
+
+func apiEndpoint(setting string) (string, error) {
+	endpoint := cmp.Or(strings.TrimSpace(setting), slackapi.APIURL)
+	parsed, err := url.Parse(endpoint)
+	if err != nil || !isWebURL(parsed) {
+		return "", errors.New("slack: SLACK_API_URL must be an http or https address, such as " + slackapi.APIURL)
+	}
+	return strings.TrimRight(endpoint, "/") + "/", nil
+}
+
+func isWebURL(address *url.URL) bool {
+	return address.Host != "" && (address.Scheme == "http" || address.Scheme == "https")
+}
+
+const callTimeout = 15 * time.Second
+
+func newHTTPClient() *http.Client {
+	return &http.Client{
+		Timeout: callTimeout,
+		// A redirect would send the post, and the token in it, a second time.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		Transport: &http.Transport{
+			Proxy:               http.ProxyFromEnvironment,
+			DialContext:         (&net.Dialer{Timeout: 5 * time.Second}).DialContext,
+			TLSHandshakeTimeout: 5 * time.Second,
+			ForceAttemptHTTP2:   true,
+			HTTP2:               &http.HTTP2Config{SendPingTimeout: callTimeout},
+			MaxIdleConnsPerHost: 128,
+			IdleConnTimeout:     50 * time.Second,
+		},
+	}
+}

@@ -1,0 +1,96 @@
+package slack
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/gorilla/websocket"
+	"golang.org/x/sync/errgroup"
+)
+
+const (
+	// socketCount is two, so that one is open while Slack refreshes the other.
+	socketCount = 2
+	// steadyAge is how long a socket must last for its loss to count as routine.
+	steadyAge = 30 * time.Second
+)
+
+var errSocketModeOff = errors.New("slack: Socket Mode is turned off for the app: " +
+	"turn it on in the app's settings, or use SLACK_SIGNING_SECRET in place of SLACK_APP_TOKEN")
+
+// runSockets reads the sockets itself. slack-go's socketmode client decodes each
+// event several times, hides the loss of a connection until it redials, and drops
+// queued acknowledgements when it stops.
+func (a *adapter) runSockets(ctx context.Context, dispatch *dispatcher) error {
+	group, ctx := errgroup.WithContext(ctx)
+	lanes := newLanes()
+	defer lanes.wait()
+	for range socketCount {
+		group.Go(func() error { return a.keepSocket(ctx, group, dispatch, lanes) })
+	}
+	return group.Wait()
+}
+
+// keepSocket keeps one connection open until ctx ends or a person must act.
+func (a *adapter) keepSocket(ctx context.Context, group *errgroup.Group, dispatch *dispatcher, lanes *lanes) error {
+	retry := a.newBackoff()
+	for ctx.Err() == nil {
+		conn, err := a.dial(ctx)
+		if isBadToken(err) {
+			return fmt.Errorf("slack: the app token was refused (%s): %s", errorCode(err), appTokenFix)
+		} else if err != nil {
+			a.pause(ctx, retry, "cannot connect to Slack", err)
+			continue
+		}
+		opened := time.Now()
+		current := &socket{adapter: a, conn: conn, dispatch: dispatch, lanes: lanes, ending: make(chan error, 1)}
+		group.Go(func() error {
+			current.serve(ctx)
+			return nil
+		})
+		cause := <-current.ending
+		if errors.Is(cause, errSocketModeOff) {
+			return cause
+		}
+		if time.Since(opened) >= steadyAge {
+			retry.Reset()
+		}
+		if errors.Is(cause, errRefresh) {
+			sleep(ctx, retry.NextBackOff())
+		} else {
+			a.pause(ctx, retry, "lost a connection to Slack", cause)
+		}
+	}
+	return nil
+}
+
+func (a *adapter) dial(ctx context.Context) (*websocket.Conn, error) {
+	_, address, err := a.api.StartSocketModeContext(ctx)
+	if err != nil {
+		return nil, translate("apps.connections.open", err)
+	}
+	// The library watches ctx only until TCP is connected, so a stalled handshake
+	// would hold up a shutdown.
+	release := func() bool { return false }
+	defer func() { release() }()
+	dialer := websocket.Dialer{
+		Proxy:            http.ProxyFromEnvironment,
+		HandshakeTimeout: callTimeout,
+		NetDialContext: func(dialing context.Context, network, host string) (net.Conn, error) {
+			conn, err := new(net.Dialer).DialContext(dialing, network, host)
+			if err == nil {
+				release = context.AfterFunc(ctx, func() { _ = conn.Close() })
+			}
+			return conn, err
+		},
+	}
+	conn, reply, err := dialer.DialContext(ctx, address, http.Header{"Origin": {"https://api.slack.com"}})
+	if reply != nil {
+		_ = reply.Body.Close()
+	}
+	return conn, translate("socket", err)
+}
