@@ -1,0 +1,143 @@
+package fakes
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+// The credentials and identity of the one app that is installed.
+const (
+	SlackBotToken      = "xoxb-fake-bot-token"
+	SlackAppToken      = "xapp-fake-app-token"
+	SlackSigningSecret = "fake-signing-secret"
+	SlackTeamID        = "T0HOME"
+	SlackAppID         = "A0PARLEY"
+	SlackBotID         = "B0PARLEY"
+	SlackBotUserID     = "U0PARLEY"
+)
+
+// Slack is a loopback Slack: one workspace, its Web API, and event delivery by
+// signed HTTP and Socket Mode. It is safe for concurrent use.
+type Slack struct {
+	t       testing.TB
+	server  *httptest.Server
+	client  *http.Client
+	ctx     context.Context
+	serial  atomic.Int64
+	changes notifier
+	// arrivals wakes only the events that wait for somewhere to go.
+	arrivals   notifier
+	background sync.WaitGroup
+
+	mu         sync.Mutex
+	users      map[string]SlackUser
+	channels   map[string]*slackConversation
+	lastMicros int64
+	ephemerals []SlackEphemeral
+	mentions   []string
+	commands   map[string]*SlackCommand
+
+	methods map[string]*slackMethod
+	lengths SlackLengths
+	window  time.Duration
+
+	timing     SlackTiming
+	targets    []SlackTarget
+	sockets    []*SlackSocket
+	tickets    map[string]bool
+	turn       int
+	delivering int
+}
+
+// NewSlack starts a Slack with the real lengths and rates. It stops with the test.
+func NewSlack(t testing.TB) *Slack {
+	t.Helper()
+	ctx, cancel := context.WithCancel(context.Background())
+	s := &Slack{
+		t:        t,
+		ctx:      ctx,
+		client:   &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256}},
+		users:    map[string]SlackUser{},
+		channels: map[string]*slackConversation{},
+		commands: map[string]*SlackCommand{},
+		tickets:  map[string]bool{},
+		methods:  slackMethods(),
+		lengths:  SlackLengths{Post: 40_000, Update: 4_000, Markdown: 12_000},
+		window:   time.Minute,
+		timing: SlackTiming{
+			Ack:     3 * time.Second,
+			Ping:    time.Second,
+			Retries: []time.Duration{0, 500 * time.Millisecond, 3 * time.Second},
+		},
+	}
+	s.populate()
+
+	mux := http.NewServeMux()
+	mux.HandleFunc("/api/{method}", func(w http.ResponseWriter, r *http.Request) {
+		s.serveMethod(w, r, r.PathValue("method"))
+	})
+	mux.HandleFunc("POST /respond/{command}", func(w http.ResponseWriter, r *http.Request) {
+		s.serveMethod(w, r, SlackResponseURL)
+	})
+	mux.HandleFunc("GET /link/{ticket}", s.serveSocket)
+	s.server = httptest.NewServer(mux)
+
+	t.Cleanup(func() {
+		s.locked(cancel)
+		s.server.Close()
+		s.background.Wait()
+		s.client.CloseIdleConnections()
+	})
+	return s
+}
+
+// APIURL is the Web API's address, ending in /api/.
+func (s *Slack) APIURL() string { return s.server.URL + "/api/" }
+
+// Wait blocks until the condition holds, checking it whenever this Slack
+// changes. The condition may call any reading method.
+func (s *Slack) Wait(what string, condition func() bool) {
+	s.t.Helper()
+	s.changes.wait(s.t, what, condition)
+}
+
+func (s *Slack) locked(do func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	do()
+}
+
+// change runs do under the lock, then wakes the waiters.
+func (s *Slack) change(do func()) {
+	s.locked(do)
+	s.changes.notify()
+}
+
+// spawn runs work that the clean-up waits for. The caller holds the lock.
+func (s *Slack) spawn(work func()) bool {
+	if s.ctx.Err() != nil {
+		return false
+	}
+	s.background.Go(work)
+	return true
+}
+
+func (s *Slack) newID(prefix string) string {
+	return fmt.Sprintf("%s%08d", prefix, s.serial.Add(1))
+}
+
+// slackJSON encodes the fake's own wire types, which cannot fail to encode.
+func slackJSON[T any](value T) json.RawMessage {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return encoded
+}

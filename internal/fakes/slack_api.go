@@ -1,0 +1,215 @@
+package fakes
+
+import (
+	"cmp"
+	"encoding/json"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// SlackResponseURL stands for a command's response_url wherever a method is named.
+const SlackResponseURL = "response_url"
+
+const slackMaxBody = 1 << 20
+
+// slackMethod is one row of the Web API, with what has happened to it so far.
+type slackMethod struct {
+	// handle runs under the lock.
+	handle func(*Slack, slackRequest) slackAnswer
+	token  string
+	// inChannel methods need a known channel.
+	inChannel bool
+	// rate is the calls allowed per window; zero allows any number.
+	rate           int
+	ratePerChannel bool
+
+	admitted map[string][]time.Time
+	faults   []slackPlannedFault
+	calls    int
+	refusals []string
+}
+
+func slackMethods() map[string]*slackMethod {
+	const bot = SlackBotToken
+	return map[string]*slackMethod{
+		"auth.test":             {handle: (*Slack).authTest, token: bot},
+		"apps.connections.open": {handle: (*Slack).connectionsOpen, token: SlackAppToken},
+		"chat.postMessage":      {handle: (*Slack).chatPostMessage, token: bot, inChannel: true, rate: 60, ratePerChannel: true},
+		"chat.update":           {handle: (*Slack).chatUpdate, token: bot, inChannel: true, rate: 50},
+		"chat.delete":           {handle: (*Slack).chatDelete, token: bot, inChannel: true, rate: 50},
+		"chat.postEphemeral":    {handle: (*Slack).chatPostEphemeral, token: bot, inChannel: true, rate: 100},
+		"conversations.replies": {handle: (*Slack).conversationsReplies, token: bot, inChannel: true, rate: 50},
+		"conversations.history": {handle: (*Slack).conversationsHistory, token: bot, inChannel: true, rate: 50},
+		"conversations.info":    {handle: (*Slack).conversationsInfo, token: bot, inChannel: true, rate: 50},
+		"reactions.add":         {handle: (*Slack).reactionsAdd, token: bot, inChannel: true, rate: 50},
+		"users.info":            {handle: (*Slack).usersInfo, token: bot, rate: 100},
+		SlackResponseURL:        {handle: (*Slack).respond},
+	}
+}
+
+type slackRequest struct {
+	url.Values
+	token, command string
+	conversation   *slackConversation
+}
+
+func (r slackRequest) flag(name string) bool { return r.Get(name) == "1" || r.Get(name) == "true" }
+
+// slackAnswer is the union of the methods' responses. Channel and User are an
+// ID in some and an object in others.
+type slackAnswer struct {
+	OK        bool                `json:"ok"`
+	Error     string              `json:"error,omitempty"`
+	Warning   string              `json:"warning,omitempty"`
+	URL       string              `json:"url,omitempty"`
+	Team      string              `json:"team,omitempty"`
+	TeamID    string              `json:"team_id,omitempty"`
+	User      json.RawMessage     `json:"user,omitempty"`
+	UserID    string              `json:"user_id,omitempty"`
+	BotID     string              `json:"bot_id,omitempty"`
+	Channel   json.RawMessage     `json:"channel,omitempty"`
+	TS        string              `json:"ts,omitempty"`
+	MessageTS string              `json:"message_ts,omitempty"`
+	Text      string              `json:"text,omitempty"`
+	Message   *slackWireMessage   `json:"message,omitempty"`
+	Messages  []*slackWireMessage `json:"messages,omitzero"`
+	HasMore   bool                `json:"has_more,omitempty"`
+	Paging    struct {
+		NextCursor string `json:"next_cursor"`
+	} `json:"response_metadata,omitzero"`
+
+	status     int
+	retryAfter time.Duration
+}
+
+// Calls counts the calls of a method that have arrived, refused and held ones too.
+func (s *Slack) Calls(method string) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.method(method).calls
+}
+
+// Refusals returns the errors that a method has answered with, in order.
+// A 429 is "ratelimited".
+func (s *Slack) Refusals(method string) []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.method(method).refusals)
+}
+
+// method panics on a misspelt name, which would otherwise make a check that cannot fail.
+func (s *Slack) method(name string) *slackMethod {
+	method := s.methods[name]
+	if method == nil {
+		panic("the fake Slack has no method " + name)
+	}
+	return method
+}
+
+func (s *Slack) serveMethod(w http.ResponseWriter, r *http.Request, name string) {
+	method := s.methods[name]
+	if method == nil {
+		slackAnswer{Error: "unknown_method"}.write(w)
+		return
+	}
+	r.Body = http.MaxBytesReader(w, r.Body, slackMaxBody)
+	request, readErr := slackReadRequest(r)
+
+	var fault slackPlannedFault
+	s.change(func() {
+		method.calls++
+		if len(method.faults) > 0 {
+			fault, method.faults = method.faults[0], method.faults[1:]
+		}
+	})
+	fault.before.block()
+	var answer slackAnswer
+	s.change(func() {
+		switch {
+		case fault.refusal != nil:
+			answer = *fault.refusal
+		case readErr != nil:
+			answer.Error = "invalid_form_data"
+		default:
+			answer = s.call(method, request)
+		}
+		if answer.Error != "" {
+			method.refusals = append(method.refusals, answer.Error)
+		}
+	})
+	fault.after.block()
+	if fault.loseResponse {
+		panic(http.ErrAbortHandler)
+	}
+	answer.write(w)
+}
+
+func (s *Slack) call(method *slackMethod, r slackRequest) slackAnswer {
+	if method.token != "" && r.token != method.token {
+		switch r.token {
+		case "":
+			return slackAnswer{Error: "not_authed"}
+		case SlackBotToken, SlackAppToken:
+			return slackAnswer{Error: "not_allowed_token_type"}
+		default:
+			return slackAnswer{Error: "invalid_auth"}
+		}
+	}
+	if wait := method.admit(r.Get("channel"), s.window); wait > 0 {
+		return slackRateLimited(wait)
+	}
+	if r.conversation = s.channels[r.Get("channel")]; method.inChannel && r.conversation == nil {
+		return slackAnswer{Error: "channel_not_found"}
+	}
+	return method.handle(s, r)
+}
+
+func slackReadRequest(r *http.Request) (slackRequest, error) {
+	if err := r.ParseForm(); err != nil {
+		return slackRequest{}, err
+	}
+	bearer := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
+	request := slackRequest{Values: r.Form, token: cmp.Or(bearer, r.PostForm.Get("token")), command: r.PathValue("command")}
+	if !strings.HasPrefix(r.Header.Get("Content-Type"), "application/json") {
+		return request, nil
+	}
+	body, err := io.ReadAll(r.Body)
+	if err != nil || len(body) == 0 {
+		return request, err
+	}
+	request.Values, err = slackArguments(body)
+	return request, err
+}
+
+// slackArguments turns a JSON object into the form that means the same.
+func slackArguments(body []byte) (url.Values, error) {
+	var fields map[string]json.RawMessage
+	if err := json.Unmarshal(body, &fields); err != nil {
+		return nil, err
+	}
+	arguments := url.Values{}
+	for name, raw := range fields {
+		var text string
+		if json.Unmarshal(raw, &text) != nil {
+			text = string(raw)
+		}
+		arguments.Set(name, text)
+	}
+	return arguments, nil
+}
+
+func (a slackAnswer) write(w http.ResponseWriter) {
+	a.OK = a.Error == ""
+	w.Header().Set("Content-Type", "application/json; charset=utf-8")
+	if a.status == http.StatusTooManyRequests {
+		seconds := max(1, int((a.retryAfter+time.Second-1)/time.Second))
+		w.Header().Set("Retry-After", strconv.Itoa(seconds))
+	}
+	w.WriteHeader(cmp.Or(a.status, http.StatusOK))
+	_, _ = w.Write(slackJSON(a)) // The client may have gone.
+}

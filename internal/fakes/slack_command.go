@@ -1,0 +1,143 @@
+package fakes
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"slices"
+)
+
+const slackResponseURLUses = 5
+
+// SlackSlash is a slash command that a person types.
+type SlackSlash struct {
+	// User, Channel and Command default to SlackMember, SlackGeneral and "/parley".
+	User, Channel, Command string
+	// Text arrives with &, < and > escaped, and with nothing linked.
+	Text string
+	// Thread makes Slack refuse the command.
+	Thread string
+	// Target defaults to the next in turn.
+	Target SlackTarget
+}
+
+// SlackCommand is a slash command that was sent to the app.
+type SlackCommand struct {
+	Acked       bool
+	AckBody     []byte
+	ResponseURL string
+
+	slack   *Slack
+	caller  SlackEphemeral
+	uses    int
+	replies []SlackCommandReply
+}
+
+// SlackCommandReply is something that the caller saw in answer to a command.
+type SlackCommandReply struct {
+	Text string
+	// InChannel means that everyone else saw it too.
+	InChannel bool
+}
+
+// Slash sends a command once and waits for its acknowledgement. An error means
+// that the app never got it.
+func (s *Slack) Slash(slash SlackSlash) (*SlackCommand, error) {
+	if slash.Thread != "" {
+		return nil, errors.New("slash commands are not supported in threads")
+	}
+	id := s.newID("command")
+	command := &SlackCommand{
+		ResponseURL: s.server.URL + "/respond/" + id,
+		slack:       s,
+		caller:      SlackEphemeral{Channel: cmp.Or(slash.Channel, SlackGeneral), User: cmp.Or(slash.User, SlackMember)},
+	}
+	var form url.Values
+	var turn int
+	s.locked(func() {
+		c := s.mustFind(command.caller.Channel, "")
+		name := c.Name
+		if c.DMUser != "" {
+			name = "directmessage"
+		}
+		form = url.Values{
+			"team_id": {SlackTeamID}, "api_app_id": {SlackAppID}, "is_enterprise_install": {"false"},
+			"channel_id": {c.ID}, "channel_name": {name},
+			"user_id": {command.caller.User}, "user_name": {s.users[command.caller.User].Name},
+			"command": {cmp.Or(slash.Command, "/parley")}, "text": {slackEscaper.Replace(slash.Text)},
+			"response_url": {command.ResponseURL}, "trigger_id": {s.newID("trigger")},
+		}
+		s.commands[id] = command
+		turn = s.turn
+		s.turn++
+	})
+	if slash.Target == nil {
+		ctx, cancel := context.WithTimeout(s.ctx, waitDeadline)
+		defer cancel()
+		if slash.Target = s.awaitTarget(ctx, turn); slash.Target == nil {
+			return nil, errors.New("no endpoint or socket to send the command to")
+		}
+	}
+	receipt := s.attempt(slash.Target, slackParcel{command: form})
+	command.Acked, command.AckBody = receipt.acked, receipt.body
+	if len(bytes.TrimSpace(receipt.body)) > 0 {
+		arguments, err := slackArguments(receipt.body)
+		if err != nil {
+			arguments = url.Values{"text": {string(receipt.body)}}
+		}
+		// Slack tells nobody that an ack's body could not be shown.
+		s.change(func() { command.show(slackRequest{Values: arguments}) })
+	}
+	return command, nil
+}
+
+// Replies returns what the caller has seen, from the ack and the response_url.
+func (c *SlackCommand) Replies() []SlackCommandReply {
+	c.slack.mu.Lock()
+	defer c.slack.mu.Unlock()
+	return slices.Clone(c.replies)
+}
+
+// WaitReplies blocks until the caller has seen at least n replies, and returns all.
+func (c *SlackCommand) WaitReplies(n int) []SlackCommandReply {
+	c.slack.t.Helper()
+	c.slack.Wait("replies to a slash command", func() bool { return len(c.Replies()) >= n })
+	return c.Replies()
+}
+
+func (s *Slack) respond(r slackRequest) slackAnswer {
+	command := s.commands[r.command]
+	switch {
+	case command == nil:
+		return slackAnswer{Error: "expired_url", status: http.StatusNotFound}
+	case command.uses == slackResponseURLUses:
+		return slackAnswer{Error: "used_url", status: http.StatusNotFound}
+	}
+	command.uses++
+	if refusal := command.show(r); refusal != "" {
+		return slackAnswer{Error: refusal, status: http.StatusBadRequest}
+	}
+	return slackAnswer{}
+}
+
+func (c *SlackCommand) show(r slackRequest) (refusal string) {
+	if r.Get("markdown_text") != "" {
+		return "invalid_payload"
+	}
+	s := c.slack
+	content, refusal := s.content(r)
+	if refusal != "" {
+		return refusal
+	}
+	reply := SlackCommandReply{Text: content.text, InChannel: r.Get("response_type") == "in_channel"}
+	c.replies = append(c.replies, reply)
+	if reply.InChannel {
+		s.postAsBot(s.channels[c.caller.Channel], "", content, SlackMetadata{})
+	} else {
+		s.whisper(c.caller, content)
+	}
+	return ""
+}

@@ -1,0 +1,189 @@
+package fakes
+
+import (
+	"cmp"
+	"encoding/json"
+	"regexp"
+	"strings"
+	"sync/atomic"
+	"time"
+)
+
+// SlackPost is something that a person or another bot says.
+type SlackPost struct {
+	// User defaults to SlackMember. Channel defaults to SlackGeneral.
+	User, Channel, Thread string
+	// Text is as typed. Like Slack, the fake escapes &, < and >, and links
+	// URLs, @parley and other known @users, #channels, @here and @channel.
+	Text string
+	// BotID makes it another bot's post, which has a user only if one is given.
+	BotID string
+	// Subtype is, for example, "thread_broadcast" or "bot_message".
+	Subtype string
+}
+
+// SlackSaid is a stored message and the events that announce it.
+type SlackSaid struct {
+	Channel, TS string
+	Message     *SlackEvent
+	// Mention is the app_mention twin: nil in a DM or if the bot is not named.
+	Mention *SlackEvent
+}
+
+// SlackEvent is one event, which can be delivered any number of times.
+type SlackEvent struct {
+	ID string
+	// Body is the event_callback, as sent over HTTP.
+	Body     json.RawMessage
+	acked    atomic.Bool
+	attempts atomic.Int64
+}
+
+// Acked reports whether any delivery was acknowledged in time.
+func (e *SlackEvent) Acked() bool { return e.acked.Load() }
+
+// Attempts counts the deliveries that have ended, acknowledged or not.
+func (e *SlackEvent) Attempts() int { return int(e.attempts.Load()) }
+
+// Say stores a message and dispatches its events, without waiting for them.
+func (s *Slack) Say(post SlackPost) SlackSaid {
+	said := s.Compose(post)
+	s.Dispatch(said.Message)
+	if said.Mention != nil {
+		s.Dispatch(said.Mention)
+	}
+	return said
+}
+
+// Compose stores a message and leaves its events for Deliver or Dispatch.
+// It panics if the user, channel or thread does not exist.
+func (s *Slack) Compose(post SlackPost) (said SlackSaid) {
+	if post.BotID == "" {
+		post.User = cmp.Or(post.User, SlackMember)
+	}
+	s.change(func() {
+		c := s.mustFind(cmp.Or(post.Channel, SlackGeneral), post.Thread)
+		if _, known := s.users[post.User]; !known && post.BotID == "" {
+			panic("the fake Slack has no user " + post.User)
+		}
+		m := s.store(c, SlackMessage{
+			Thread: post.Thread, User: post.User, BotID: post.BotID,
+			Text: s.encodeTyped(post.Text), subtype: post.Subtype,
+		})
+		said = SlackSaid{Channel: c.ID, TS: m.TS, Message: s.event(c, s.wire(m))}
+		if c.DMUser == "" && strings.Contains(m.Text, "<@"+SlackBotUserID+">") {
+			twin := s.wire(m)
+			twin.Type = "app_mention"
+			said.Mention = s.event(c, twin)
+		}
+	})
+	return said
+}
+
+// Unfurl adds a link preview to a message and dispatches its message_changed.
+func (s *Slack) Unfurl(channel, ts, link string) (event *SlackEvent) {
+	s.change(func() {
+		c := s.mustFind(channel, ts)
+		m := c.byTS[ts]
+		previous := s.wire(m)
+		m.unfurled = link
+		event = s.event(c, s.changed(m, previous))
+		s.dispatch(event)
+	})
+	return event
+}
+
+// Delete removes a message as a person would, and dispatches its message_deleted.
+func (s *Slack) Delete(channel, ts string) (event *SlackEvent) {
+	s.change(func() {
+		c := s.mustFind(channel, ts)
+		event = s.event(c, s.deleted(c.byTS[ts]))
+		c.remove(c.byTS[ts])
+		s.dispatch(event)
+	})
+	return event
+}
+
+func (s *Slack) mustFind(channel, ts string) *slackConversation {
+	c := s.channels[channel]
+	if c == nil {
+		panic("the fake Slack has no channel " + channel)
+	}
+	if ts != "" && c.byTS[ts] == nil {
+		panic("the fake Slack has no message " + ts + " in " + channel)
+	}
+	return c
+}
+
+var (
+	slackEscaper  = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+	slackLinkable = regexp.MustCompile(`https?://[^\s<>|]*[^\s<>|.,;:!?)]|\B[@#][\w-]+|[&<>]`)
+)
+
+func (s *Slack) encodeTyped(text string) string {
+	return slackLinkable.ReplaceAllStringFunc(text, func(typed string) string {
+		switch name := typed[1:]; {
+		case typed[0] == 'h':
+			return "<" + slackEscaper.Replace(typed) + ">"
+		case typed == "@here" || typed == "@channel" || typed == "@everyone":
+			return "<!" + name + ">"
+		case typed[0] == '@':
+			for _, user := range s.users {
+				if user.Name == name {
+					return "<@" + user.ID + ">"
+				}
+			}
+		case typed[0] == '#':
+			for _, c := range s.channels {
+				if c.Name == name {
+					return "<#" + c.ID + "|" + name + ">"
+				}
+			}
+		}
+		return slackEscaper.Replace(typed)
+	})
+}
+
+func (s *Slack) changed(m *SlackMessage, previous *slackWireMessage) *slackWireMessage {
+	return &slackWireMessage{Type: "message", Subtype: "message_changed", Hidden: true, TS: s.nextTS(), Message: s.wire(m), Previous: previous}
+}
+
+func (s *Slack) deleted(m *SlackMessage) *slackWireMessage {
+	return &slackWireMessage{Type: "message", Subtype: "message_deleted", Hidden: true, TS: s.nextTS(), DeletedTS: m.TS, Previous: s.wire(m)}
+}
+
+// echo tells the app of its own deed. With nobody listening it is dropped, so
+// that a test of the Web API alone piles up nothing.
+func (s *Slack) echo(c *slackConversation, inner *slackWireMessage) {
+	if len(s.targets) > 0 {
+		s.dispatch(s.event(c, inner))
+	}
+}
+
+// event wraps a message. The outer team is the speaker's, which in a shared
+// channel may be foreign; only the authorization names the installation.
+func (s *Slack) event(c *slackConversation, inner *slackWireMessage) *SlackEvent {
+	inner.Channel, inner.EventTS = c.ID, inner.TS
+	if inner.Type == "message" {
+		inner.ChannelType = c.kind()
+	}
+	type authorization struct {
+		Team string `json:"team_id"`
+		User string `json:"user_id"`
+		Bot  bool   `json:"is_bot"`
+	}
+	id := s.newID("Ev")
+	return &SlackEvent{ID: id, Body: slackJSON(struct {
+		Type           string            `json:"type"`
+		Team           string            `json:"team_id"`
+		App            string            `json:"api_app_id"`
+		ID             string            `json:"event_id"`
+		Time           int64             `json:"event_time"`
+		Shared         bool              `json:"is_ext_shared_channel"`
+		Authorizations []authorization   `json:"authorizations"`
+		Event          *slackWireMessage `json:"event"`
+	}{
+		"event_callback", cmp.Or(inner.Team, SlackTeamID), SlackAppID, id, time.Now().Unix(), c.Shared,
+		[]authorization{{SlackTeamID, SlackBotUserID, true}}, inner,
+	})}
+}

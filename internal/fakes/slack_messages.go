@@ -1,0 +1,183 @@
+package fakes
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// SlackMessage is a message as it stands.
+type SlackMessage struct {
+	Channel, TS string
+	// Thread is the parent's TS; it is empty at the top level.
+	Thread      string
+	User, BotID string
+	// Text is what is shown, in Slack's encoding: markdown_text, else the text
+	// of the blocks, else text.
+	Text string
+	// Markdown says that Text is Markdown rather than mrkdwn.
+	Markdown  bool
+	Metadata  SlackMetadata
+	Edits     int
+	Reactions []string
+
+	subtype, unfurled, editedAt string
+}
+
+// SlackMetadata is what an app attached to a message.
+type SlackMetadata struct {
+	EventType    string          `json:"event_type"`
+	EventPayload json.RawMessage `json:"event_payload"`
+}
+
+// SlackEphemeral is a message that only User saw.
+type SlackEphemeral struct{ Channel, Thread, User, Text string }
+
+// Messages returns a channel's top-level messages, oldest first.
+func (s *Slack) Messages(channel string) []SlackMessage { return s.Thread(channel, "") }
+
+// Thread returns the replies under a message, oldest first, without the
+// parent. An empty thread means the channel's top level.
+func (s *Slack) Thread(channel, thread string) []SlackMessage {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	c := s.channels[channel]
+	if c == nil {
+		return nil
+	}
+	listed := c.top
+	if thread != "" {
+		listed = c.replies[thread]
+	}
+	messages := make([]SlackMessage, len(listed))
+	for i, m := range listed {
+		messages[i] = *m
+		messages[i].Reactions = slices.Clone(m.Reactions)
+	}
+	return messages
+}
+
+// BotMessages is Thread, narrowed to what the bot under test posted.
+func (s *Slack) BotMessages(channel, thread string) []SlackMessage {
+	return slices.DeleteFunc(s.Thread(channel, thread), func(m SlackMessage) bool { return m.BotID != SlackBotID })
+}
+
+// Reactions returns the names of the bot's reactions to a message.
+func (s *Slack) Reactions(channel, ts string) []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if c := s.channels[channel]; c != nil && c.byTS[ts] != nil {
+		return slices.Clone(c.byTS[ts].Reactions)
+	}
+	return nil
+}
+
+// Ephemerals returns all private messages, replies to commands included.
+func (s *Slack) Ephemerals() []SlackEphemeral {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.ephemerals)
+}
+
+// LiveMentions returns everything the bot sent that could notify someone, such
+// as "<!channel>", "<@U1>" or "link_names", even if later edited away.
+func (s *Slack) LiveMentions() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.mentions)
+}
+
+// nextTS returns a timestamp of fixed width that sorts after all earlier ones.
+func (s *Slack) nextTS() string {
+	s.lastMicros = max(s.lastMicros+1, time.Now().UnixMicro())
+	return fmt.Sprintf("%d.%06d", s.lastMicros/1e6, s.lastMicros%1e6)
+}
+
+// store files a new message, or returns nil if its thread does not exist.
+// Threads do not nest: a reply to a reply joins the parent's thread.
+func (s *Slack) store(c *slackConversation, m SlackMessage) *SlackMessage {
+	if parent := c.byTS[m.Thread]; parent == nil && m.Thread != "" {
+		return nil
+	} else if parent != nil && parent.Thread != "" {
+		m.Thread = parent.Thread
+	}
+	m.Channel, m.TS = c.ID, s.nextTS()
+	c.byTS[m.TS] = &m
+	if m.Thread == "" {
+		c.top = append(c.top, &m)
+	} else {
+		c.replies[m.Thread] = append(c.replies[m.Thread], &m)
+	}
+	return &m
+}
+
+func (c *slackConversation) remove(m *SlackMessage) {
+	delete(c.byTS, m.TS)
+	same := func(other *SlackMessage) bool { return other == m }
+	if m.Thread == "" {
+		c.top = slices.DeleteFunc(c.top, same)
+	} else {
+		c.replies[m.Thread] = slices.DeleteFunc(c.replies[m.Thread], same)
+	}
+}
+
+// slackWireMessage is a message as both the Web API and events carry it.
+type slackWireMessage struct {
+	Type        string            `json:"type"`
+	Subtype     string            `json:"subtype,omitempty"`
+	TS          string            `json:"ts"`
+	Thread      string            `json:"thread_ts,omitempty"`
+	ReplyCount  int               `json:"reply_count,omitempty"`
+	User        string            `json:"user,omitempty"`
+	Team        string            `json:"team,omitempty"`
+	UserTeam    string            `json:"user_team,omitempty"`
+	BotID       string            `json:"bot_id,omitempty"`
+	AppID       string            `json:"app_id,omitempty"`
+	Text        string            `json:"text,omitempty"`
+	Metadata    SlackMetadata     `json:"metadata,omitzero"`
+	Edited      slackWireEdit     `json:"edited,omitzero"`
+	Attachments []slackWireUnfurl `json:"attachments,omitempty"`
+
+	Channel     string            `json:"channel,omitempty"`
+	ChannelType string            `json:"channel_type,omitempty"`
+	EventTS     string            `json:"event_ts,omitempty"`
+	Hidden      bool              `json:"hidden,omitempty"`
+	DeletedTS   string            `json:"deleted_ts,omitempty"`
+	Message     *slackWireMessage `json:"message,omitempty"`
+	Previous    *slackWireMessage `json:"previous_message,omitempty"`
+}
+
+type slackWireEdit struct {
+	User string `json:"user"`
+	TS   string `json:"ts"`
+}
+
+type slackWireUnfurl struct {
+	ID      int    `json:"id"`
+	FromURL string `json:"from_url"`
+}
+
+func (s *Slack) wire(m *SlackMessage) *slackWireMessage {
+	c := s.channels[m.Channel]
+	w := &slackWireMessage{
+		Type: "message", Subtype: m.subtype, TS: m.TS, Thread: m.Thread, ReplyCount: len(c.replies[m.TS]),
+		User: m.User, Team: s.users[m.User].Team, BotID: m.BotID, Text: m.Text, Metadata: m.Metadata,
+	}
+	if w.ReplyCount > 0 {
+		w.Thread = m.TS
+	}
+	if c.Shared {
+		w.UserTeam = w.Team
+	}
+	if m.BotID == SlackBotID {
+		w.AppID = SlackAppID
+	}
+	if m.editedAt != "" {
+		w.Edited = slackWireEdit{User: m.User, TS: m.editedAt}
+	}
+	if m.unfurled != "" {
+		w.Attachments = []slackWireUnfurl{{ID: 1, FromURL: m.unfurled}}
+	}
+	return w
+}
