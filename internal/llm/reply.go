@@ -2,9 +2,9 @@ package llm
 
 // Reply is what a model said in one call.
 type Reply struct {
-	Text      string // without reasoning, however the provider marked it
-	Reasoning string // only what came in a reasoning field, or in tags
-	ToolCalls []ToolCall
+	Text      string     // without reasoning, however the provider marked it
+	Reasoning string     // only what came in a reasoning field, or in tags
+	ToolCalls []ToolCall // only if End is Complete
 	End       End
 	Usage     Usage // zero if the provider gave none
 }
@@ -21,6 +21,11 @@ const (
 	Stalled      // the stream fell silent after some text
 	Endless      // it passed Config.MaxBytes and was cancelled
 )
+
+// String names the end for logs and metrics.
+func (e End) String() string {
+	return [...]string{"complete", "length", "filtered", "cut", "stalled", "endless"}[e]
+}
 
 // Usage counts tokens.
 type Usage struct{ Input, Output int }
@@ -42,3 +47,14 @@ const (
 	Silent                    // nothing came before the stall limit
 	Rejected                  // any other refusal of the request
 )
+
+// String names the fault for logs and metrics.
+func (f Fault) String() string {
+	return [...]string{
+		"unavailable", "throttled", "billing", "unauthorized", "no_model", "overflow",
+		"no_tools", "no_images", "blocked", "silent", "rejected",
+	}[f]
+}
+
+// passing reports whether the same request may succeed later.
+func (f Fault) passing() bool { return f == Unavailable || f == Throttled || f == Silent }

@@ -1,0 +1,101 @@
+package llm
+
+import (
+	"bytes"
+	"io"
+	"net"
+	"net/http"
+	"strconv"
+	"time"
+)
+
+const (
+	maxIdleConnections = 4096
+	maxErrorBody       = 64 << 10
+	maxRedirects       = 5
+	maxRetryAfter      = time.Minute
+)
+
+// call is what one exchange shares with the doer, through the request's context.
+type call struct {
+	body    []byte
+	watch   *watchdog
+	maxLine int
+
+	status int          // set once the server answers
+	events *eventReader // set if it answers with success
+}
+
+type callKey struct{}
+
+// doer stands between go-openai and the network. It sends the call's own body,
+// keeps the headers of a refusal, and tidies the stream.
+type doer struct{ http *http.Client }
+
+func newDoer() doer {
+	return doer{http: &http.Client{
+		CheckRedirect: stayOnServer,
+		Transport: &http.Transport{
+			Proxy:                  http.ProxyFromEnvironment,
+			DialContext:            (&net.Dialer{Timeout: 15 * time.Second}).DialContext,
+			TLSHandshakeTimeout:    15 * time.Second,
+			IdleConnTimeout:        90 * time.Second,
+			MaxIdleConnsPerHost:    maxIdleConnections,
+			MaxResponseHeaderBytes: 1 << 20,
+			DisableCompression:     true, // a compressing proxy holds chunks back
+			ForceAttemptHTTP2:      true,
+			// Without pings, every retry would go to the same dead connection.
+			HTTP2: &http.HTTP2Config{SendPingTimeout: time.Minute},
+		},
+	}}
+}
+
+// stayOnServer follows only redirects that keep the method, scheme, host and
+// port. net/http alone would take Azure's key header, and the prompt, anywhere.
+func stayOnServer(next *http.Request, via []*http.Request) error {
+	first := via[0]
+	if len(via) > maxRedirects || next.Method != first.Method || next.URL.Scheme != first.URL.Scheme || next.URL.Host != first.URL.Host {
+		return http.ErrUseLastResponse
+	}
+	return nil
+}
+
+// Do implements openai.HTTPDoer.
+func (d doer) Do(req *http.Request) (*http.Response, error) {
+	call, _ := req.Context().Value(callKey{}).(*call)
+	newBody := func() io.ReadCloser { return io.NopCloser(bytes.NewReader(call.body)) }
+	req.Body, req.ContentLength = newBody(), int64(len(call.body))
+	req.GetBody = func() (io.ReadCloser, error) { return newBody(), nil }
+
+	resp, err := d.http.Do(req)
+	if err != nil {
+		return nil, err
+	}
+	call.status = resp.StatusCode
+	if resp.StatusCode >= http.StatusMultipleChoices {
+		body, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBody)) // the status alone will do
+		_ = resp.Body.Close()
+		refusal := parseRefusal(resp.StatusCode, body)
+		refusal.retryAfter = retryAfter(resp.Header)
+		return nil, refusal
+	}
+	call.events = newEventReader(resp.Body, call.watch, call.maxLine)
+	resp.Body = call.events
+	return resp, nil
+}
+
+// retryAfter reads the wait that a server asks for, or 0.
+func retryAfter(header http.Header) time.Duration {
+	var seconds float64
+	if ms, err := strconv.ParseFloat(header.Get("Retry-After-Ms"), 64); err == nil {
+		seconds = ms / 1000
+	} else if s, err := strconv.ParseFloat(header.Get("Retry-After"), 64); err == nil {
+		seconds = s
+	} else if at, err := http.ParseTime(header.Get("Retry-After")); err == nil {
+		seconds = time.Until(at).Seconds()
+	}
+	if seconds > 0 {
+		return time.Duration(min(seconds, maxRetryAfter.Seconds()) * float64(time.Second))
+	}
+	return 0
+}

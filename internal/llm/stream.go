@@ -1,0 +1,73 @@
+package llm
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"time"
+
+	openai "github.com/sashabaranov/go-openai"
+)
+
+// usageWait is how long a finished answer waits for its usage and [DONE].
+const usageWait = 5 * time.Second
+
+// streamFault names a way in which a response fails to be a whole stream.
+type streamFault string
+
+func (f streamFault) Error() string { return string(f) }
+
+const (
+	errNotStream streamFault = "the response is not a stream"
+	errCut       streamFault = "the stream ended early"
+	errBadChunk  streamFault = "the stream held an unreadable chunk"
+	errAborted   streamFault = "the server aborted the answer"
+)
+
+// readStream feeds answer until the stream is over. It returns nil if the answer
+// came to an end of its own, whatever then became of the connection.
+func readStream(stream *openai.ChatCompletionStream, events *eventReader, answer *assembler) error {
+	for answer.end != Endless {
+		raw, err := stream.RecvRaw()
+		if err == nil {
+			err = readChunk(raw, answer)
+		}
+		switch {
+		case err == nil && answer.ended:
+			events.watch.hurry(usageWait)
+		case err == nil:
+		case answer.ended, errors.Is(err, io.EOF) && events.sawDone:
+			return nil
+		case errors.Is(err, errBadChunk) && events.lines.Err() != nil:
+			return events.lines.Err() // the line was broken off, not badly written
+		case errors.Is(err, io.EOF):
+			return whyNoEnd(events)
+		default:
+			return err
+		}
+	}
+	return nil
+}
+
+func readChunk(raw []byte, answer *assembler) error {
+	var c chunk
+	err := json.Unmarshal(raw, &c)
+	switch {
+	case present(c.Error) || c.Object == "error":
+		return parseRefusal(http.StatusOK, raw)
+	case err != nil:
+		return errBadChunk
+	}
+	return answer.add(&c)
+}
+
+func whyNoEnd(events *eventReader) error {
+	if refusal := parseRefusal(http.StatusOK, events.stray); refusal.structured {
+		return refusal
+	}
+	if len(events.stray) > 0 && !events.sawData {
+		return errNotStream
+	}
+	return errCut
+}
