@@ -1,0 +1,194 @@
+package fakes
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+)
+
+const (
+	// ModelKey is the API key that a Model wants.
+	ModelKey = "sk-fake-model-key"
+	// ModelName is a name to ask a Model by. It answers to any.
+	ModelName = "fake-model"
+
+	modelPatience = 30 * time.Second
+	modelMaxBody  = 64 << 20
+)
+
+// Model is a strict OpenAI-compatible server on loopback. It refuses what real
+// servers refuse, and unless scripted answers with ModelAnswer.
+type Model struct {
+	t      testing.TB
+	server *httptest.Server
+
+	mu          sync.Mutex
+	rules       ModelRules
+	standing    ModelHandler
+	queued      []ModelHandler
+	requests    []ModelRequest
+	count       int
+	active      int
+	connections int
+	changed     chan struct{} // closed and replaced when a request starts or ends
+}
+
+// ModelRules say what kind of server a Model is. The zero value takes tools,
+// images and prompts of any length.
+type ModelRules struct {
+	Keyless      bool          // takes any key, or none
+	ContextBytes int           // more text than this in a request is an overflow
+	NoTools      bool          // refuses tools as Ollama does
+	NoImages     bool          // refuses images as llama.cpp does
+	RejectFields []string      // refuses these top-level fields, such as "temperature"
+	ChunkDelay   time.Duration // the wait before each chunk of text or reasoning
+	Unrecorded   bool          // counts requests without keeping them, for benchmarks
+}
+
+// ModelHandler answers one valid request. If it returns without having ended the
+// response, the stream finishes normally. Handlers run concurrently.
+type ModelHandler func(*ModelCall)
+
+// NewModel starts a Model that stops with the test.
+func NewModel(t testing.TB) *Model {
+	t.Helper()
+	m := &Model{t: t, changed: make(chan struct{}), standing: (*ModelCall).Answer}
+	running, stop := context.WithCancel(context.Background())
+	m.server = httptest.NewUnstartedServer(http.HandlerFunc(m.serve))
+	m.server.Config.BaseContext = func(net.Listener) context.Context { return running }
+	m.server.Config.ConnContext = func(ctx context.Context, _ net.Conn) context.Context {
+		m.update(func() { m.connections++ })
+		return ctx
+	}
+	m.server.Start()
+	t.Cleanup(func() {
+		stop()
+		m.server.CloseClientConnections()
+		m.server.Close()
+	})
+	return m
+}
+
+// URL is the base URL, ending in /v1. Azure's paths are served below it too.
+func (m *Model) URL() string { return m.server.URL + "/v1" }
+
+// SetRules replaces the rules for later requests.
+func (m *Model) SetRules(rules ModelRules) { m.update(func() { m.rules = rules }) }
+
+// Handle sets the handler for requests that Next has none for.
+func (m *Model) Handle(handler ModelHandler) { m.update(func() { m.standing = handler }) }
+
+// Next queues handlers, each for one valid request, in order.
+func (m *Model) Next(handlers ...ModelHandler) {
+	m.update(func() { m.queued = append(m.queued, handlers...) })
+}
+
+// Requests returns the requests so far, refused ones too.
+func (m *Model) Requests() []ModelRequest {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.requests)
+}
+
+// Count is the number of requests so far.
+func (m *Model) Count() int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.count
+}
+
+// Connections is the number of connections accepted so far.
+func (m *Model) Connections() int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.connections
+}
+
+// WaitRequest waits for the n-th request, counting from 1, and returns it.
+func (m *Model) WaitRequest(n int) ModelRequest {
+	m.t.Helper()
+	if !m.await(func() bool { return len(m.requests) >= n }) {
+		m.t.Fatalf("the model got %d requests, want %d", m.Count(), n)
+	}
+	return m.Requests()[n-1]
+}
+
+// WaitIdle waits until no request is being answered. After a stream that would
+// never end, this shows that the client hung up.
+func (m *Model) WaitIdle() {
+	m.t.Helper()
+	if !m.await(func() bool { return m.active == 0 }) {
+		m.t.Fatal("the model is still answering")
+	}
+}
+
+func (m *Model) await(holds func() bool) bool {
+	deadline := time.After(modelPatience)
+	for {
+		m.mu.Lock()
+		done, changed := holds(), m.changed
+		m.mu.Unlock()
+		if done {
+			return true
+		}
+		select {
+		case <-changed:
+		case <-deadline:
+			return false
+		}
+	}
+}
+
+func (m *Model) update(change func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	change()
+	close(m.changed)
+	m.changed = make(chan struct{})
+}
+
+func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, modelMaxBody))
+	if err != nil {
+		http.Error(w, "request entity too large", http.StatusRequestEntityTooLarge)
+		return
+	}
+	m.mu.Lock()
+	rules := m.rules
+	m.mu.Unlock()
+
+	req, malformed := parseModelRequest(r, body)
+	failure := cmp.Or(rules.checkAccess(r), malformed, req.checkShape(), rules.checkAbilities(req))
+	var handler ModelHandler
+	if failure != (ModelFailure{}) {
+		req.Refused, handler = failure.Message, ModelFails(failure)
+		m.t.Logf("the model refused a request: %s", failure.Message)
+	}
+	m.update(func() {
+		m.count++
+		m.active++
+		req.Number = m.count
+		if !rules.Unrecorded {
+			m.requests = append(m.requests, req)
+		}
+		switch {
+		case handler != nil:
+		case len(m.queued) > 0:
+			handler, m.queued = m.queued[0], m.queued[1:]
+		default:
+			handler = m.standing
+		}
+	})
+	defer m.update(func() { m.active-- })
+
+	call := &ModelCall{Request: req, Delay: rules.ChunkDelay, w: w, gone: r.Context().Done()}
+	handler(call)
+	call.Finish(cmp.Or(call.finishReason, "stop"))
+}

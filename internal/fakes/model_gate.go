@@ -1,0 +1,34 @@
+package fakes
+
+import "sync"
+
+// ModelGate holds any number of streams until the test releases it.
+type ModelGate struct {
+	model    *Model
+	held     int // streams that have come to the gate; guarded by model.mu
+	released chan struct{}
+	release  sync.Once
+}
+
+// Gate returns a new gate, closed.
+func (m *Model) Gate() *ModelGate { return &ModelGate{model: m, released: make(chan struct{})} }
+
+// Release lets through the streams that wait, and all later ones.
+func (g *ModelGate) Release() { g.release.Do(func() { close(g.released) }) }
+
+// WaitHeld waits until n streams in all have come to the gate.
+func (g *ModelGate) WaitHeld(n int) {
+	g.model.t.Helper()
+	if !g.model.await(func() bool { return g.held >= n }) {
+		g.model.t.Fatalf("fewer than %d streams came to the gate", n)
+	}
+}
+
+// Hold waits until the gate is released or the client hangs up.
+func (c *ModelCall) Hold(g *ModelGate) {
+	g.model.update(func() { g.held++ })
+	select {
+	case <-g.released:
+	case <-c.gone:
+	}
+}
