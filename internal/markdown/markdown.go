@@ -1,37 +1,50 @@
-// Package markdown renders text for a chat platform, splits it and makes it inert.
+// Package markdown is the one path by which text reaches a chat platform. It renders
+// Markdown for the platform, splits it into messages and keeps Slack mentions inert.
+//
+// Time and memory are linear in the input: markup past the limits in bounds.go stays as text.
 package markdown
 
 import (
-	"regexp"
-	"slices"
 	"strings"
+	"unicode/utf16"
 )
 
-// Slack renders Markdown as mrkdwn, in pieces of at most limit UTF-16 units.
+// minLimit leaves room for a reopened fence, its language and the longest entity.
+const minLimit = 100
+
+// Slack renders Markdown as mrkdwn for the text argument of a message, in pieces of at
+// most limit UTF-16 units. No piece is blank or holds a mention. A limit under 100 counts as 100.
 func Slack(markdown string, limit int) []string {
-	pieces := Discord(markdown, limit/5)
-	for i, piece := range pieces {
-		pieces[i] = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(piece)
-	}
-	return pieces
+	return render(markdown, capacity{max(limit, minLimit), utf16.RuneLen}, writeSlack)
 }
 
-// Discord renders Markdown for Discord, in pieces of at most limit code points.
+// Discord returns Markdown as written, apart from what Discord cannot show, in pieces of at
+// most limit code points. No piece is blank. A limit under 100 counts as 100.
+// Mentions pass through: the sender must restrict allowed_mentions.
 func Discord(markdown string, limit int) []string {
-	var pieces []string
-	for piece := range slices.Chunk([]rune(strings.TrimSpace(markdown)), limit) {
-		pieces = append(pieces, string(piece))
+	return render(markdown, capacity{max(limit, minLimit), func(rune) int { return 1 }}, writeDiscord)
+}
+
+func render(markdown string, room capacity, write func(*document, tree)) []string {
+	source := normalize(markdown)
+	if isBlank(source) {
+		return nil
 	}
-	return pieces
+	doc := document{capacity: room}
+	write(&doc, parse(source))
+	if isBlank(doc.text.String()) {
+		// Bare markup, such as a lone "#", is still an answer.
+		write(&doc, parse(Escape(source)))
+	}
+	return split(&doc)
 }
 
-// Escape returns Markdown that shows text literally.
-func Escape(text string) string {
-	return regexp.MustCompile("[\\\\`*_~\\[\\]<>&#|]").ReplaceAllString(text, `\$0`)
+// normalize returns valid UTF-8 with LF line ends and no byte order mark.
+func normalize(text string) string {
+	text = strings.ToValidUTF8(strings.TrimPrefix(text, "\ufeff"), "\ufffd")
+	text = strings.ReplaceAll(text, "\x00", "\ufffd")
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	return strings.ReplaceAll(text, "\r", "\n")
 }
 
-// Code returns an inline code span that holds text.
-func Code(text string) string { return "`" + text + "`" }
-
-// Fence returns a fenced block that holds text.
-func Fence(text string) string { return "```\n" + text + "\n```" }
+func isBlank(text string) bool { return strings.TrimSpace(text) == "" }

@@ -1,0 +1,79 @@
+package markdown
+
+import (
+	"strings"
+
+	"github.com/yuin/goldmark/util"
+)
+
+// Escape returns Markdown that shows text literally. Indentation becomes no-break spaces.
+func Escape(text string) string {
+	var out strings.Builder
+	for line := range strings.Lines(normalize(text)) {
+		rest := strings.TrimLeft(line, " \t")
+		if !isBlank(rest) {
+			indent := strings.ReplaceAll(line[:len(line)-len(rest)], "\t", "    ")
+			out.WriteString(strings.Repeat("\u00a0", len(indent)))
+		}
+		digits := len(rest) - len(strings.TrimLeft(rest, "0123456789"))
+		for i := range len(rest) {
+			if isMarkup(rest, i, digits) {
+				out.WriteByte('\\')
+			}
+			out.WriteByte(rest[i])
+		}
+	}
+	return out.String()
+}
+
+// isMarkup reports whether line[i] could have a meaning. The line starts with that many digits.
+// It spares what it can, since people also read Markdown unrendered in a terminal.
+func isMarkup(line string, i, digits int) bool {
+	after := line[i+1:]
+	switch line[i] {
+	case '\\', '`', '*', '~', '[', ']', '<', '>', '&', '#', '|':
+		return true
+	case '_':
+		return i == 0 || after == "" || !util.IsAlphaNumeric(line[i-1]) || !util.IsAlphaNumeric(after[0])
+	case '-', '+', '=':
+		return i == 0
+	case ':':
+		return i == 0 || strings.HasPrefix(after, "//")
+	case '.', ')':
+		return i > 0 && i == digits && (after == "" || util.IsSpace(after[0]))
+	}
+	return false
+}
+
+// Code returns an inline code span that holds text. Line breaks become spaces.
+func Code(text string) string {
+	text = strings.ReplaceAll(normalize(text), "\n", " ")
+	if text == "" {
+		text = " "
+	}
+	// A parser strips one space from each end when both ends have one.
+	spaced := text[0] == ' ' && text[len(text)-1] == ' ' && strings.Trim(text, " \t") != ""
+	if spaced || text[0] == '`' || text[len(text)-1] == '`' {
+		text = " " + text + " "
+	}
+	ticks := strings.Repeat("`", longestTicks(text)+1)
+	return ticks + text + ticks
+}
+
+// Fence returns a fenced code block that holds text. It must stand on lines of its own.
+func Fence(text string) string {
+	text = strings.TrimSuffix(normalize(text), "\n")
+	ticks := strings.Repeat("`", max(len(fenceTicks), longestTicks(text)+1))
+	return ticks + "\n" + text + "\n" + ticks
+}
+
+func longestTicks(text string) int {
+	longest, run := 0, 0
+	for i := range len(text) {
+		if run++; text[i] != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	return longest
+}
