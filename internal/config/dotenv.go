@@ -13,7 +13,7 @@ import (
 var (
 	// assignment matches one statement, whose quoted value may span lines.
 	assignment = regexp.MustCompile(
-		`^[\t\p{Zs}]*(?:export[ \t]+)?([\w.-]+)[\t\p{Zs}]*[=:]((?:[ \t]*(?:"(?:\\[\s\S]|[^"\\])*"|'[^']*'))?.*)`)
+		`^[\t\p{Zs}]*(?:export[ \t]+)?([\w.-]+)[\t\p{Zs}]*[=:]([ \t]*(?:"(?:\\[\s\S]|[^"\\])*"|'[^']*')[ \t]*(?:#.*)?(?m:$)|.*)`)
 	// noAssignment matches a blank line, a comment, or a bare name, which
 	// Docker passes through from its own environment.
 	noAssignment = regexp.MustCompile(`^\s*(#.*|(export\s+)?[A-Z_][A-Z0-9_]*)?\s*$`)

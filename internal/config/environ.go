@@ -19,6 +19,8 @@ type variable struct {
 var serviceLink = regexp.MustCompile(
 	`^PARLEY(_\w+)?_((SERVICE_HOST|SERVICE_PORT(_\w+)?|PORT_\d+_(TCP|UDP|SCTP)(_PROTO|_PORT|_ADDR)?)=|PORT=(tcp|udp|sctp)://)`)
 
+var separators = strings.NewReplacer("_", "", "-", "", ".", "")
+
 func readEnviron(environ []string) []variable {
 	var variables []variable
 	for _, pair := range environ {
@@ -76,8 +78,7 @@ func isSlip(name, want string) bool {
 	case "SLACK_API_TOKEN", "SLACK_APP_URL", "OPENAI_MODELS": // other programs' real names
 		return false
 	}
-	bare := strings.NewReplacer("_", "", "-", "", ".", "")
-	a, b := bare.Replace(strings.ToUpper(name)), bare.Replace(want)
+	a, b := separators.Replace(strings.ToUpper(name)), separators.Replace(want)
 	if a != b && strings.TrimRight(a, "0123456789") == b { // a numbered spare
 		return false
 	}

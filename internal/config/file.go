@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"strings"
 
 	"github.com/parley/parley/internal/text"
 )
@@ -27,7 +28,9 @@ func readFile(path string) (string, error) {
 	if len(data) > maxFileBytes {
 		return "", fmt.Errorf("larger than the limit of %d KiB; check that it is the right file", maxFileBytes>>10)
 	}
-	return text.Decode(data)
+	content, err := text.Decode(data)
+	// A lone CR ends a line in YAML and .env; kept, it would extend a comment.
+	return strings.ReplaceAll(content, "\r", "\n"), err
 }
 
 func unreadable(err error) error {

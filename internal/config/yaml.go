@@ -18,7 +18,7 @@ import (
 const maxYAMLDepth = 32
 
 var (
-	// gluedValue is what follows a key when the space after its colon is missing.
+	// gluedValue is what follows a key that lacks its ": ", and may be a secret.
 	gluedValue  = regexp.MustCompile(`(?s)[:= ].*`)
 	placeholder = regexp.MustCompile(`\$\{\w+(:?[-?][^}]*)?\}`)
 )
@@ -52,7 +52,7 @@ func (l *loader) readYAML(path string, namedBy origin) []entry {
 		if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
 			path = lineOf(path, syntax.GetToken().Position.Line)
 		}
-		l.problems.addf(`%s: not valid YAML at or just before this point; write "key: value", indent with spaces, not tabs, and close every quote and bracket`, path)
+		l.problems.addf(`%s: not valid YAML at or just before this point; write "key: value", use plain spaces, not tabs or no-break spaces, and close every quote and bracket`, path)
 		return nil
 	}
 	r := yamlReader{loader: l, file: path}

@@ -50,7 +50,7 @@ func TestFoldIgnoresCaseAndFormOnly(t *testing.T) {
 func TestNearest(t *testing.T) {
 	names := []string{"code-review", "Support", "list", "list", "sql", "team-a", "team-b", "team-c", "team-d"}
 	for name, want := range map[string][]string{
-		"suport":    {"Support"},
+		"supprt":    {"Support"},
 		"lsit":      {"list"},
 		"REVIEW":    {"code-review"},
 		"sql-tutor": {"sql"},
