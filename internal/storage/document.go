@@ -3,6 +3,7 @@ package storage
 import (
 	"bytes"
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,14 +20,14 @@ const exportPage = 500
 type Document struct {
 	Format  int                       `json:"format"`
 	Head    json.RawMessage           `json:"head"`
-	Threads map[string]DocumentThread `json:"threads,omitempty"`
-	Blobs   map[string][]byte         `json:"blobs,omitempty"`
+	Threads map[string]DocumentThread `json:"threads"`
+	Blobs   map[string][]byte         `json:"blobs"`
 }
 
 // DocumentThread is a thread's head and its whole log.
 type DocumentThread struct {
 	Head  json.RawMessage   `json:"head"`
-	Turns []json.RawMessage `json:"turns,omitempty"`
+	Turns []json.RawMessage `json:"turns"`
 }
 
 // ParseDocument reads what Encode wrote. It refuses unknown fields, which the
@@ -54,19 +55,39 @@ func ParseDocument(data []byte) (Document, error) {
 	return d, nil
 }
 
-// Encode returns the document as compact JSON. Values lose the white space
-// between their tokens and are otherwise unchanged.
+// Encode returns the document as JSON with every value byte for byte, where
+// json.Marshal would compact and escape them.
 func (d Document) Encode() (json.RawMessage, error) {
 	if err := d.validate(); err != nil {
 		return nil, err
 	}
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(d); err != nil {
-		return nil, corrupt(err)
+	out := fmt.Appendf(nil, `{"format":%d,"head":%s,"threads":`, d.Format, d.Head)
+	out = appendObject(out, d.Threads, func(out []byte, thread DocumentThread) []byte {
+		out = fmt.Appendf(out, `{"head":%s,"turns":[`, thread.Head)
+		for i, turn := range thread.Turns {
+			if i > 0 {
+				out = append(out, ',')
+			}
+			out = append(out, turn...)
+		}
+		return append(out, "]}"...)
+	})
+	out = appendObject(append(out, `,"blobs":`...), d.Blobs, func(out, blob []byte) []byte {
+		return append(base64.StdEncoding.AppendEncode(append(out, '"'), blob), '"')
+	})
+	return append(out, '}'), nil
+}
+
+func appendObject[V any](out []byte, members map[string]V, appendValue func([]byte, V) []byte) []byte {
+	out = append(out, '{')
+	for i, name := range slices.Sorted(maps.Keys(members)) {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		quoted, _ := json.Marshal(name) // a string always encodes
+		out = appendValue(append(append(out, quoted...), ':'), members[name])
 	}
-	return bytes.TrimSpace(out.Bytes()), nil
+	return append(out, '}')
 }
 
 func (d Document) validate() error {
@@ -74,14 +95,16 @@ func (d Document) validate() error {
 		return err
 	}
 	if isAbsent(d.Head) {
-		return corrupt(errors.New("it has no head"))
+		return corrupt(errors.New("it has no valid head"))
 	}
 	for name, thread := range d.Threads {
 		if isAbsent(thread.Head) {
-			return corrupt(fmt.Errorf("thread %q has no head", name))
+			return corrupt(fmt.Errorf("thread %q has no valid head", name))
 		}
-		if at := slices.IndexFunc(thread.Turns, isAbsent); at >= 0 {
-			return corrupt(fmt.Errorf("turn %d of thread %q is null", at, name))
+		for i, turn := range thread.Turns {
+			if !json.Valid(turn) {
+				return corrupt(fmt.Errorf("turn %d of thread %q is not JSON", i, name))
+			}
 		}
 	}
 	for name, blob := range d.Blobs {
@@ -102,14 +125,23 @@ func checkDocumentFormat(format int) error {
 	return nil
 }
 
-func isAbsent(value json.RawMessage) bool { return len(value) == 0 || string(value) == "null" }
+func isAbsent(value json.RawMessage) bool { return !json.Valid(value) || string(value) == "null" }
 
 func corrupt(cause error) error { return fmt.Errorf("session document is corrupt: %w", cause) }
+
+// Exporter is an optional ability of Sessions that load a session whole for
+// every read, and so would pay for all of it once per thread in an Export.
+type Exporter interface {
+	Export(ctx context.Context, id string) (Document, int64, error)
+}
 
 // Export returns a session as it was at one moment, and its version then. It
 // starts again whenever a writer gets in between, until ctx ends. A missing
 // session is sessionstore.ErrNotFound.
 func Export(ctx context.Context, s Sessions, id string) (Document, int64, error) {
+	if exporter, ok := s.(Exporter); ok {
+		return exporter.Export(ctx, id)
+	}
 	view, err := s.Read(ctx, id, "", 0)
 	for err == nil && view.Version != 0 {
 		before := view
