@@ -1,0 +1,72 @@
+package sqlite
+
+import (
+	"context"
+	"time"
+
+	"github.com/parley/parley/internal/storage"
+)
+
+// tallyMemory is how long a tally's ID guards against a repeat.
+const tallyMemory = 2 * time.Minute
+
+type meters struct{ *store }
+
+func (m meters) Reserve(ctx context.Context, slot storage.Slot) (granted bool, wait time.Duration, err error) {
+	err = m.write(ctx, "reserve slot", func(tx *transaction) {
+		var held int
+		var holding bool
+		var next int64
+		tx.row(`SELECT count(*), coalesce(max(holder = ?2), 0), coalesce(min(expires), ?3)
+			FROM slots WHERE pool = ?1 AND expires > ?3`, slot.Pool, slot.Holder, tx.now).into(&held, &holding, &next)
+		if granted = holding || held < slot.Limit; granted {
+			tx.exec(`REPLACE INTO slots (pool, holder, expires) VALUES (?, ?, ?)`, slot.Pool, slot.Holder, tx.after(slot.TTL))
+		} else {
+			wait = time.Duration(next-tx.now) * time.Microsecond
+		}
+	})
+	return granted && err == nil, wait, err
+}
+
+func (m meters) Add(ctx context.Context, tally storage.Tally) error {
+	return m.write(ctx, "add tally", func(tx *transaction) {
+		if tx.exec(`INSERT INTO tallies (sheet, id, expires) VALUES (?, ?, ?)
+			ON CONFLICT DO UPDATE SET expires = excluded.expires WHERE expires <= ?`,
+			tally.Sheet, tally.ID, tx.after(tallyMemory), tx.now) == 0 {
+			return
+		}
+		tx.exec(`DELETE FROM sheets WHERE name = ? AND expires <= ?`, tally.Sheet, tx.now)
+		tx.exec(`INSERT INTO sheets (name, expires) VALUES (?, ?)
+			ON CONFLICT DO UPDATE SET expires = excluded.expires`, tally.Sheet, tx.after(tally.TTL))
+		for name, delta := range tally.Deltas {
+			tx.exec(`INSERT INTO counters (sheet, name, value) VALUES (?, ?, ?)
+				ON CONFLICT DO UPDATE SET value = value + excluded.value`, tally.Sheet, name, delta)
+		}
+	})
+}
+
+type counter struct {
+	name  string
+	value int64
+}
+
+func (m meters) Counts(ctx context.Context, sheet string, names ...string) (map[string]int64, error) {
+	counts := map[string]int64{}
+	return counts, m.read(ctx, "read counts", func(tx *transaction) {
+		if !tx.row(`SELECT 1 FROM sheets WHERE name = ? AND expires > ?`, sheet, tx.now).into(new(int)) {
+			return
+		}
+		if len(names) == 0 {
+			for _, c := range collect(tx, func(c *counter) []any { return []any{&c.name, &c.value} },
+				`SELECT name, value FROM counters WHERE sheet = ?`, sheet) {
+				counts[c.name] = c.value
+			}
+		}
+		for _, name := range names {
+			var value int64
+			if tx.row(`SELECT value FROM counters WHERE sheet = ? AND name = ?`, sheet, name).into(&value) {
+				counts[name] = value
+			}
+		}
+	})
+}

@@ -1,0 +1,67 @@
+package sqlite
+
+import (
+	"context"
+
+	"github.com/parley/parley/internal/storage"
+)
+
+type records struct{ *store }
+
+func (r records) Get(ctx context.Context, keys ...storage.Key) ([]storage.Record, error) {
+	found := make([]storage.Record, len(keys))
+	return found, r.read(ctx, "get records", func(tx *transaction) {
+		for i, key := range keys {
+			found[i].Name = key.Name
+			tx.row(`SELECT version, value FROM records WHERE table_name = ? AND name = ?`, key.Table, key.Name).
+				into(&found[i].Version, &found[i].Value)
+		}
+	})
+}
+
+func (r records) Write(ctx context.Context, table string, changes ...storage.Change) error {
+	return r.write(ctx, "write records", func(tx *transaction) {
+		for _, change := range changes {
+			var stored int64
+			tx.row(`SELECT version FROM records WHERE table_name = ? AND name = ?`, table, change.Name).into(&stored)
+			if change.Version != storage.AnyVersion && change.Version != stored {
+				tx.fail(storage.ErrConflict)
+			}
+		}
+		for _, change := range changes {
+			if change.Value == nil {
+				tx.exec(`DELETE FROM records WHERE table_name = ? AND name = ?`, table, change.Name)
+				continue
+			}
+			tx.exec(`INSERT INTO records (table_name, name, version, value) VALUES (?, ?, 1, ?)
+				ON CONFLICT DO UPDATE SET version = version + 1, value = excluded.value`, table, change.Name, change.Value)
+		}
+	})
+}
+
+func (r records) Scan(ctx context.Context, table string, span storage.Span) (page []storage.Record, err error) {
+	from, past, order := firstName(span.Prefix, span.After), pastPrefix(span.Prefix), "ASC"
+	if span.Reverse {
+		from, order = span.Prefix, "DESC"
+		if span.After != "" {
+			past = min(past, span.After)
+		}
+	}
+	err = r.read(ctx, "scan records", func(tx *transaction) {
+		page = collect(tx, func(r *storage.Record) []any { return []any{&r.Name, &r.Version, &r.Value} },
+			`SELECT name, version, value FROM records WHERE table_name = ? AND name >= ? AND name < ?
+			ORDER BY name `+order+` LIMIT max(?, 0)`, table, from, past, span.Limit)
+	})
+	return page, err
+}
+
+// Tables hops along the index from one table to the next, and reads no records.
+func (r records) Tables(ctx context.Context) (tables []string, err error) {
+	err = r.read(ctx, "list tables", func(tx *transaction) {
+		const next = `SELECT table_name FROM records WHERE table_name >= ? ORDER BY table_name LIMIT 1`
+		for table := ""; tx.row(next, table).into(&table); table += "\x00" {
+			tables = append(tables, table)
+		}
+	})
+	return tables, err
+}

@@ -1,0 +1,124 @@
+package sqlite
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/parley/parley/internal/storage"
+)
+
+type sessions struct{ *store }
+
+func (s sessions) Read(ctx context.Context, id, thread string, tail int) (view storage.View, err error) {
+	err = s.read(ctx, "read session", func(tx *transaction) {
+		tx.row(`SELECT version, head FROM sessions WHERE id = ?`, id).into(&view.Version, &view.Head)
+		tx.row(`SELECT head, length FROM threads WHERE session = ? AND name = ?`, id, thread).into(&view.Thread, &view.Length)
+		if count := min(tail, view.Length); count > 0 {
+			view.Tail = readTurns(tx, id, thread, view.Length-count, count)
+		}
+	})
+	return view, err
+}
+
+func (s sessions) Range(ctx context.Context, id, thread string, from, count int) (turns []json.RawMessage, err error) {
+	err = s.read(ctx, "read thread", func(tx *transaction) { turns = readTurns(tx, id, thread, from, count) })
+	return turns, err
+}
+
+func readTurns(tx *transaction, id, thread string, from, count int) []json.RawMessage {
+	return collect(tx, oneColumn[json.RawMessage], `SELECT value FROM turns
+		WHERE thread = (SELECT id FROM threads WHERE session = ? AND name = ?) AND position >= ?
+		ORDER BY position LIMIT max(?, 0)`, id, thread, from, count)
+}
+
+func (s sessions) Contents(ctx context.Context, id string) (contents storage.Contents, err error) {
+	err = s.read(ctx, "read session contents", func(tx *transaction) {
+		contents.Threads = collect(tx, oneColumn[string], `SELECT name FROM threads WHERE session = ? ORDER BY name`, id)
+		contents.Blobs = collect(tx, oneColumn[string], `SELECT name FROM blobs WHERE session = ? ORDER BY name`, id)
+	})
+	return contents, err
+}
+
+func (s sessions) Blob(ctx context.Context, id, name string) (data []byte, err error) {
+	err = s.read(ctx, "read blob", func(tx *transaction) {
+		tx.row(`SELECT data FROM blobs WHERE session = ? AND name = ?`, id, name).into(&data)
+	})
+	return data, err
+}
+
+func (s sessions) List(ctx context.Context, prefix, after string, limit int) (page []storage.Listing, err error) {
+	err = s.read(ctx, "list sessions", func(tx *transaction) {
+		page = collect(tx, func(l *storage.Listing) []any { return []any{&l.ID, &l.Version, &l.Head} },
+			`SELECT id, version, head FROM sessions WHERE id >= ? AND id < ? ORDER BY id LIMIT max(?, 0)`,
+			firstName(prefix, after), pastPrefix(prefix), limit)
+	})
+	return page, err
+}
+
+func (s sessions) Commit(ctx context.Context, c storage.Commit) error {
+	return s.write(ctx, "commit session", func(tx *transaction) {
+		if len(c.Head) == 0 {
+			tx.fail(errors.New("the session has no head"))
+		}
+		if sessionVersion(tx, c.ID) != c.Version {
+			tx.fail(storage.ErrConflict)
+		}
+		tx.exec(`INSERT INTO sessions (id, version, head) VALUES (?, 1, ?)
+			ON CONFLICT DO UPDATE SET version = version + 1, head = excluded.head`, c.ID, c.Head)
+		if c.Clear {
+			tx.exec(`DELETE FROM threads WHERE session = ?`, c.ID)
+			tx.exec(`DELETE FROM blobs WHERE session = ?`, c.ID)
+		}
+		for _, change := range c.Threads {
+			changeThread(tx, c.ID, change)
+		}
+		for name, data := range c.Blobs {
+			if data == nil {
+				tx.exec(`DELETE FROM blobs WHERE session = ? AND name = ?`, c.ID, name)
+			} else {
+				tx.exec(`REPLACE INTO blobs (session, name, data) VALUES (?, ?, ?)`, c.ID, name, data)
+			}
+		}
+	})
+}
+
+func changeThread(tx *transaction, id string, change storage.ThreadChange) {
+	if change.Remove {
+		tx.exec(`DELETE FROM threads WHERE session = ? AND name = ?`, id, change.Name)
+	}
+	if len(change.Head) == 0 {
+		if !change.Remove || len(change.Replace)+len(change.Append) > 0 {
+			tx.fail(fmt.Errorf("thread %q has no head", change.Name))
+		}
+		return
+	}
+	var thread int64
+	var length int
+	tx.row(`INSERT INTO threads (session, name, head, length) VALUES (?1, ?2, ?3, ?4)
+		ON CONFLICT DO UPDATE SET head = ?3, length = length + ?4 RETURNING id, length - ?4`,
+		id, change.Name, change.Head, len(change.Append)).into(&thread, &length)
+	for position, value := range change.Replace {
+		if tx.exec(`UPDATE turns SET value = ? WHERE thread = ? AND position = ?`, value, thread, position) == 0 {
+			tx.fail(fmt.Errorf("thread %q has no position %d", change.Name, position))
+		}
+	}
+	for i, value := range change.Append {
+		tx.exec(`INSERT INTO turns (thread, position, value) VALUES (?, ?, ?)`, thread, length+i, value)
+	}
+}
+
+func (s sessions) Delete(ctx context.Context, id string, version int64) error {
+	return s.write(ctx, "delete session", func(tx *transaction) {
+		if stored := sessionVersion(tx, id); stored != 0 && stored != version {
+			tx.fail(storage.ErrConflict)
+		}
+		tx.exec(`DELETE FROM sessions WHERE id = ?`, id)
+	})
+}
+
+func sessionVersion(tx *transaction, id string) (version int64) {
+	tx.row(`SELECT version FROM sessions WHERE id = ?`, id).into(&version)
+	return version
+}

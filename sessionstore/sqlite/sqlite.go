@@ -1,0 +1,86 @@
+// Package sqlite keeps sessions, the queue and the prompt library in one SQLite
+// file, which any number of processes on one machine can share.
+//
+// A write is on the disk before it returns. Deleted text is overwritten, and
+// normally leaves the write-ahead log within a minute or at Close. The file must
+// be on a local disk: SQLite cannot share its log over a network file system.
+package sqlite
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"sync"
+
+	"github.com/parley/parley/internal/queue"
+	"github.com/parley/parley/internal/storage"
+	"github.com/parley/parley/sessionstore"
+)
+
+// Open opens the store at path, creating the file and its folder, for their
+// owner only, if they are missing. It refuses a file that another program or a
+// newer Parley made. The context covers only the opening.
+//
+// Save takes only the Data that Parley writes, as Get returns it.
+func Open(ctx context.Context, path string) (sessionstore.StoreCloser, error) {
+	s, err := open(ctx, path)
+	if err != nil {
+		return nil, fmt.Errorf("open SQLite store %q: %w", path, err)
+	}
+	return s, nil
+}
+
+type store struct {
+	storage.Snapshots
+	writer, readers *pool
+	close           func() error
+}
+
+var _ storage.Backend = (*store)(nil)
+
+func open(ctx context.Context, path string) (*store, error) {
+	if path == "" {
+		return nil, errors.New("the path is empty")
+	}
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := createPrivately(path); err != nil {
+		return nil, err
+	}
+	s := &store{}
+	s.Of = s.Sessions()
+	if s.writer, err = openPool(ctx, address(path, writerOptions), 1); err != nil {
+		return nil, err
+	}
+	if err := s.prepareFile(ctx); err != nil {
+		return nil, errors.Join(err, s.writer.close())
+	}
+	if s.readers, err = openPool(ctx, address(path, readerOptions), readerCount); err != nil {
+		return nil, errors.Join(err, s.writer.close())
+	}
+
+	lifetime, stop := context.WithCancel(context.WithoutCancel(ctx))
+	var upkeep sync.WaitGroup
+	upkeep.Go(func() { s.keepTidy(lifetime) })
+	s.close = sync.OnceValue(func() error {
+		stop()
+		upkeep.Wait()
+		return errors.Join(s.readers.close(), s.emptyLog(context.WithoutCancel(lifetime)), s.writer.close())
+	})
+	return s, nil
+}
+
+func (s *store) Sessions() storage.Sessions { return sessions{s} }
+func (s *store) Queue() queue.Queue         { return fileQueue{s} }
+func (s *store) Records() storage.Records   { return records{s} }
+func (s *store) Meters() storage.Meters     { return meters{s} }
+
+// Close waits for the calls in progress. Later ones fail.
+func (s *store) Close() error { return s.close() }
+
+func (s *store) Ping(ctx context.Context) error {
+	return s.read(ctx, "ping", func(tx *transaction) { tx.row(`SELECT 1 FROM totals WHERE id = 1`).into(new(int)) })
+}

@@ -1,0 +1,158 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// transaction remembers its first error. After one, statements do nothing, find
+// no rows, and all is rolled back.
+type transaction struct {
+	ctx  context.Context
+	conn *connection
+	now  int64 // read once the transaction has begun, so a writer has the lock
+	err  error
+}
+
+// read runs work on one snapshot of the file, and takes no write lock.
+func (s *store) read(ctx context.Context, operation string, work func(*transaction)) error {
+	return describe(operation, s.readers.transact(ctx, true, work))
+}
+
+// write runs work under the file's write lock and commits it to the disk.
+func (s *store) write(ctx context.Context, operation string, work func(*transaction)) error {
+	return describe(operation, s.writer.transact(ctx, false, work))
+}
+
+func describe(operation string, err error) error {
+	if err != nil {
+		return fmt.Errorf("sqlite: %s: %w", operation, err)
+	}
+	return nil
+}
+
+// transact heeds ctx only while it waits. Once begun a transaction runs to its
+// end, so that a cancelled call has never been committed.
+func (p *pool) transact(ctx context.Context, readOnly bool, work func(*transaction)) error {
+	return p.use(ctx, func(c *connection) error {
+		tx := &transaction{ctx: context.WithoutCancel(ctx), conn: c}
+		var begun *sql.Tx
+		err := retryBusy(ctx, func() (err error) {
+			begun, err = c.BeginTx(tx.ctx, &sql.TxOptions{ReadOnly: readOnly})
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		defer func() { _ = begun.Rollback() }() // fails if committed, or if SQLite rolled back by itself
+		tx.now = time.Now().UnixMicro()
+		if work(tx); tx.err != nil {
+			return tx.err
+		}
+		return begun.Commit()
+	})
+}
+
+func (tx *transaction) fail(err error) {
+	if tx.err == nil {
+		tx.err = err
+	}
+}
+
+// after returns the stored form of a time that is d from now.
+func (tx *transaction) after(d time.Duration) int64 { return tx.now + d.Microseconds() }
+
+// age returns the time since a stored one. A clock that was set back gives 0.
+func (tx *transaction) age(since int64) time.Duration {
+	return time.Duration(max(0, tx.now-since)) * time.Microsecond
+}
+
+// prepare returns nil once the transaction has failed.
+func (tx *transaction) prepare(query string) *sql.Stmt {
+	if tx.err != nil {
+		return nil
+	}
+	statement, known := tx.conn.statements[query]
+	if !known {
+		if statement, tx.err = tx.conn.PrepareContext(tx.ctx, query); tx.err != nil {
+			return nil
+		}
+		tx.conn.statements[query] = statement
+	}
+	return statement
+}
+
+// exec returns the number of rows changed.
+func (tx *transaction) exec(query string, args ...any) (changed int64) {
+	statement := tx.prepare(query)
+	if statement == nil {
+		return 0
+	}
+	var result sql.Result
+	if result, tx.err = statement.ExecContext(tx.ctx, args...); tx.err == nil {
+		changed, tx.err = result.RowsAffected()
+	}
+	return changed
+}
+
+type row struct {
+	tx  *transaction
+	row *sql.Row
+}
+
+func (tx *transaction) row(query string, args ...any) row {
+	if statement := tx.prepare(query); statement != nil {
+		return row{tx, statement.QueryRowContext(tx.ctx, args...)}
+	}
+	return row{}
+}
+
+// into leaves its targets alone if there is no row.
+func (r row) into(targets ...any) (found bool) {
+	if r.row == nil {
+		return false
+	}
+	err := r.row.Scan(targets...)
+	if !errors.Is(err, sql.ErrNoRows) {
+		r.tx.fail(err)
+	}
+	return err == nil
+}
+
+// collect returns a value per row. columns says where in it each column goes.
+func collect[T any](tx *transaction, columns func(*T) []any, query string, args ...any) (values []T) {
+	statement := tx.prepare(query)
+	if statement == nil {
+		return nil
+	}
+	rows, err := statement.QueryContext(tx.ctx, args...)
+	if err != nil {
+		tx.fail(err)
+		return nil
+	}
+	defer func() { tx.fail(rows.Close()) }()
+	for tx.err == nil && rows.Next() {
+		var value T
+		tx.fail(rows.Scan(columns(&value)...))
+		values = append(values, value)
+	}
+	tx.fail(rows.Err())
+	return values
+}
+
+// oneColumn is collect's columns for a plain value.
+func oneColumn[T any](value *T) []any { return []any{value} }
+
+// pastPrefix sorts after every name with the prefix, as UTF-8 has no byte 0xff.
+func pastPrefix(prefix string) string { return prefix + "\xff" }
+
+// firstName returns the least name that has the prefix and sorts past after.
+func firstName(prefix, after string) string {
+	if after == "" {
+		return prefix
+	}
+	return max(prefix, after+"\x00")
+}
