@@ -34,6 +34,7 @@ func render(markdown string, room capacity, write func(*document, tree)) []strin
 	write(&doc, parse(source))
 	if isBlank(doc.text.String()) {
 		// Bare markup, such as a lone "#", is still an answer.
+		doc = document{capacity: room}
 		write(&doc, parse(Escape(source)))
 	}
 	return split(&doc)

@@ -27,7 +27,7 @@ type parseState struct {
 }
 
 func stateOf(pc parser.Context) *parseState {
-	return pc.(*parseState) //nolint:forcetypeassert,errcheck // parse supplies every context
+	return pc.(*parseState) //nolint:forcetypeassert // parse supplies every context
 }
 
 // gfm holds no state between parses. It has no HTML parsers, so that HTML is ordinary text.

@@ -148,12 +148,12 @@ func settleMarks(line string) string {
 	for i := 0; i < len(line); {
 		r, width := utf8.DecodeRuneInString(line[i:])
 		rest := line[i+width:]
-		switch {
-		case line[i] == markEdge[0]:
+		switch line[i] {
+		case markEdge[0]:
 			if next, _ := utf8.DecodeRuneInString(rest); inWord(previous) || inWord(next) {
 				out.WriteString(zeroWidthSpace)
 			}
-		case line[i] == markLiteral[0]:
+		case markLiteral[0]:
 			if opensMarkup(previous, rest) {
 				out.WriteString(softHyphen)
 			}

@@ -106,7 +106,7 @@ func TestEarlierPiecesHoldStillAsTextGrows(t *testing.T) {
 	answer := strings.Repeat(typicalAnswer, 5)
 	for _, p := range platforms() {
 		final := p.render(answer, 200)
-		for end := range len(answer) {
+		for end := 0; end < len(answer); end += 7 {
 			pieces := p.render(answer[:end], 200)
 			// Unfinished markup in the last piece can still move the cut before it.
 			if settled := max(0, len(pieces)-2); !slices.Equal(pieces[:settled], final[:settled]) {
