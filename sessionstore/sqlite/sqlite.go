@@ -28,13 +28,18 @@ func Open(ctx context.Context, path string) (sessionstore.StoreCloser, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open SQLite store %q: %w", path, err)
 	}
+	var lifetime context.Context
+	lifetime, s.stopUpkeep = context.WithCancel(context.WithoutCancel(ctx))
+	s.upkeep.Go(func() { s.keepTidy(lifetime) })
 	return s, nil
 }
 
 type store struct {
 	storage.Snapshots
 	writer, readers *pool
-	close           func() error
+	upkeep          sync.WaitGroup
+	stopUpkeep      func()
+	closing         sync.Once
 }
 
 var _ storage.Backend = (*store)(nil)
@@ -50,7 +55,7 @@ func open(ctx context.Context, path string) (*store, error) {
 	if err := createPrivately(path); err != nil {
 		return nil, err
 	}
-	s := &store{}
+	s := &store{stopUpkeep: func() {}}
 	s.Of = s.Sessions()
 	if s.writer, err = openPool(ctx, address(path, writerOptions), 1); err != nil {
 		return nil, err
@@ -61,15 +66,6 @@ func open(ctx context.Context, path string) (*store, error) {
 	if s.readers, err = openPool(ctx, address(path, readerOptions), readerCount); err != nil {
 		return nil, errors.Join(err, s.writer.close())
 	}
-
-	lifetime, stop := context.WithCancel(context.WithoutCancel(ctx))
-	var upkeep sync.WaitGroup
-	upkeep.Go(func() { s.keepTidy(lifetime) })
-	s.close = sync.OnceValue(func() error {
-		stop()
-		upkeep.Wait()
-		return errors.Join(s.readers.close(), s.emptyLog(context.WithoutCancel(lifetime)), s.writer.close())
-	})
 	return s, nil
 }
 
@@ -79,7 +75,14 @@ func (s *store) Records() storage.Records   { return records{s} }
 func (s *store) Meters() storage.Meters     { return meters{s} }
 
 // Close waits for the calls in progress. Later ones fail.
-func (s *store) Close() error { return s.close() }
+func (s *store) Close() (err error) {
+	s.closing.Do(func() {
+		s.stopUpkeep()
+		s.upkeep.Wait()
+		err = errors.Join(s.readers.close(), s.emptyLog(context.Background()), s.writer.close())
+	})
+	return err
+}
 
 func (s *store) Ping(ctx context.Context) error {
 	return s.read(ctx, "ping", func(tx *transaction) { tx.row(`SELECT 1 FROM totals WHERE id = 1`).into(new(int)) })

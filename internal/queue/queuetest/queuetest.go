@@ -1,7 +1,7 @@
 // Package queuetest is the conformance suite that every queue must pass.
 //
 // The clock is the store's, so the suite cannot move it. It uses short times and
-// polls, and leaves queue.Memory and queue.FollowMemory to each store's tests.
+// polls, and leaves queue.Memory and queue.FollowMemory to RunOnFakeClock.
 package queuetest
 
 import (

@@ -1,0 +1,109 @@
+package sqlite
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/parley/parley/internal/queue"
+	"github.com/parley/parley/internal/storage"
+)
+
+func TestSweepRemovesJustWhatHasExpired(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, path := t.Context(), newPath(t)
+		fill := func(name string, counters int) {
+			s, err := open(ctx, path)
+			must(t, err)
+			o := offer(name, name)
+			o.Follow = &queue.Follow{Lane: o.Lane, Key: name, Value: o.Entry.Payload}
+			_, err = s.Queue().Enqueue(ctx, o)
+			must(t, err)
+			_, err = s.Queue().Acquire(ctx, queue.Hold{Session: "empty " + name, Token: "t"}, 0)
+			must(t, err)
+			_, _, err = s.Meters().Reserve(ctx, storage.Slot{Pool: name, Holder: "h", Limit: 1, TTL: time.Hour})
+			must(t, err)
+			tally := storage.Tally{ID: "1", Sheet: name, TTL: time.Hour, Deltas: map[string]int64{}}
+			for i := range counters {
+				tally.Deltas[fmt.Sprint(i)] = 1
+			}
+			must(t, s.Meters().Add(ctx, tally))
+			must(t, s.Close())
+		}
+		fill("old", 2*sweepBatch+1)
+		time.Sleep(queue.FollowMemory)
+		fill("new", 1)
+
+		openAt(t, path)
+		synctest.Wait()
+		// Both entries still wait, and the new empty session is still its holder's.
+		want := map[string]int{"entries": 2, "backlogs": 3, "outcomes": 1, "follows": 1, "slots": 1, "tallies": 1, "sheets": 1, "counters": 1}
+		got, db := map[string]int{}, rawDB(t, path)
+		for table := range want {
+			var rows int
+			must(t, db.QueryRow(`SELECT count(*) FROM `+table).Scan(&rows))
+			got[table] = rows
+		}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Error(diff)
+		}
+	})
+}
+
+func TestDeletedTextLeavesTheDisk(t *testing.T) {
+	for name, settle := range map[string]func(*store) error{
+		"after a minute": func(*store) error { time.Sleep(upkeepInterval + time.Second); return nil },
+		"at Close":       (*store).Close,
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				ctx, path := t.Context(), newPath(t)
+				s := openAt(t, path)
+				peer, err := open(ctx, path) // stays open, so that closing alone removes no log
+				must(t, err)
+				defer func() { must(t, peer.Close()) }()
+				must(t, peer.Ping(ctx))
+				synctest.Wait()
+				small, large := json.RawMessage(`"confidential"`), json.RawMessage(`"`+strings.Repeat("confidential ", 2000)+`"`)
+				o := offer("s", "m1")
+				o.Entry.Payload = small
+				_, err = s.Queue().Enqueue(ctx, o)
+				must(t, err)
+				must(t, s.Sessions().Commit(ctx, storage.Commit{
+					ID: "s", Head: small, Blobs: map[string][]byte{"b": large},
+					Threads: []storage.ThreadChange{{Name: "main", Head: small, Append: []json.RawMessage{small, large}}},
+				}))
+				must(t, s.emptyLog(ctx))
+				must(t, s.Records().Write(ctx, "t", storage.Change{Name: "r", Value: small}))
+				if !onDisk(t, path, "confidential") || !onDisk(t, path+"-wal", "confidential") {
+					t.Fatal("the text is not in both files to begin with")
+				}
+
+				hold := queue.Hold{Session: "s", Token: "t"}
+				_, err = s.Queue().Acquire(ctx, hold, time.Hour)
+				must(t, err)
+				_, err = s.Queue().Finish(ctx, hold, map[string]string{"m1": "answered"})
+				must(t, err)
+				must(t, s.Sessions().Delete(ctx, "s", 1))
+				must(t, s.Records().Write(ctx, "t", storage.Change{Name: "r", Version: 1}))
+				must(t, settle(s))
+				if onDisk(t, path, "confidential") || onDisk(t, path+"-wal", "confidential") {
+					t.Error("the text is still on the disk")
+				}
+			})
+		})
+	}
+}
+
+func onDisk(t *testing.T, path, text string) bool {
+	data, err := os.ReadFile(path)
+	must(t, err)
+	return bytes.Contains(data, []byte(text))
+}
