@@ -82,7 +82,7 @@ func TestDeletedTextLeavesTheDisk(t *testing.T) {
 				}))
 				must(t, s.emptyLog(ctx))
 				must(t, s.Records().Write(ctx, "t", storage.Change{Name: "r", Value: small}))
-				if !onDisk(t, path, "confidential") || !onDisk(t, path+"-wal", "confidential") {
+				if !holdsText(t, path) || !holdsText(t, path+"-wal") {
 					t.Fatal("the text is not in both files to begin with")
 				}
 
@@ -94,7 +94,7 @@ func TestDeletedTextLeavesTheDisk(t *testing.T) {
 				must(t, s.Sessions().Delete(ctx, "s", 1))
 				must(t, s.Records().Write(ctx, "t", storage.Change{Name: "r", Version: 1}))
 				must(t, settle(s))
-				if onDisk(t, path, "confidential") || onDisk(t, path+"-wal", "confidential") {
+				if holdsText(t, path) || holdsText(t, path+"-wal") {
 					t.Error("the text is still on the disk")
 				}
 			})
@@ -102,8 +102,8 @@ func TestDeletedTextLeavesTheDisk(t *testing.T) {
 	}
 }
 
-func onDisk(t *testing.T, path, text string) bool {
+func holdsText(t *testing.T, path string) bool {
 	data, err := os.ReadFile(path)
 	must(t, err)
-	return bytes.Contains(data, []byte(text))
+	return bytes.Contains(data, []byte("confidential"))
 }

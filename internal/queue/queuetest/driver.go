@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
+	"reflect"
 	"testing"
 	"time"
 
@@ -30,7 +31,10 @@ type driver struct {
 
 func equal[T any](d *driver, what string, got, want T) {
 	d.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.IgnoreFields(queue.Entry{}, "Age")); diff != "" {
+	// As text, a long value is compared at once and not byte by byte.
+	asText := cmp.Transformer("text", func(value json.RawMessage) string { return string(value) })
+	emptyLists := cmp.FilterPath(func(p cmp.Path) bool { return p.Last().Type() != reflect.TypeFor[json.RawMessage]() }, cmpopts.EquateEmpty())
+	if diff := cmp.Diff(want, got, asText, emptyLists, cmpopts.IgnoreFields(queue.Entry{}, "Age")); diff != "" {
 		d.Fatalf("%s (-want +got):\n%s", what, diff)
 	}
 }
