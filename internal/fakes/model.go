@@ -3,6 +3,7 @@ package fakes
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -19,8 +20,7 @@ const (
 	// ModelName is a name to ask a Model by. It answers to any.
 	ModelName = "fake-model"
 
-	modelPatience = 30 * time.Second
-	modelMaxBody  = 64 << 20
+	modelMaxBody = 64 << 20
 )
 
 // Model is a strict OpenAI-compatible server on loopback. It refuses what real
@@ -37,7 +37,7 @@ type Model struct {
 	count       int
 	active      int
 	connections int
-	changed     chan struct{} // closed and replaced when a request starts or ends
+	changes     notifier
 }
 
 // ModelRules say what kind of server a Model is. The zero value takes tools,
@@ -59,7 +59,7 @@ type ModelHandler func(*ModelCall)
 // NewModel starts a Model that stops with the test.
 func NewModel(t testing.TB) *Model {
 	t.Helper()
-	m := &Model{t: t, changed: make(chan struct{}), standing: (*ModelCall).Answer}
+	m := &Model{t: t, standing: (*ModelCall).Answer}
 	running, stop := context.WithCancel(context.Background())
 	m.server = httptest.NewUnstartedServer(http.HandlerFunc(m.serve))
 	m.server.Config.BaseContext = func(net.Listener) context.Context { return running }
@@ -114,9 +114,7 @@ func (m *Model) Connections() int {
 // WaitRequest waits for the n-th request, counting from 1, and returns it.
 func (m *Model) WaitRequest(n int) ModelRequest {
 	m.t.Helper()
-	if !m.await(func() bool { return len(m.requests) >= n }) {
-		m.t.Fatalf("the model got %d requests, want %d", m.Count(), n)
-	}
+	m.wait(fmt.Sprintf("request %d to the model", n), func() bool { return len(m.requests) >= n })
 	return m.Requests()[n-1]
 }
 
@@ -124,34 +122,23 @@ func (m *Model) WaitRequest(n int) ModelRequest {
 // never end, this shows that the client hung up.
 func (m *Model) WaitIdle() {
 	m.t.Helper()
-	if !m.await(func() bool { return m.active == 0 }) {
-		m.t.Fatal("the model is still answering")
-	}
+	m.wait("the model to stop answering", func() bool { return m.active == 0 })
 }
 
-func (m *Model) await(holds func() bool) bool {
-	deadline := time.After(modelPatience)
-	for {
+func (m *Model) wait(what string, holds func() bool) {
+	m.t.Helper()
+	m.changes.wait(m.t, what, func() bool {
 		m.mu.Lock()
-		done, changed := holds(), m.changed
-		m.mu.Unlock()
-		if done {
-			return true
-		}
-		select {
-		case <-changed:
-		case <-deadline:
-			return false
-		}
-	}
+		defer m.mu.Unlock()
+		return holds()
+	})
 }
 
 func (m *Model) update(change func()) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	change()
-	close(m.changed)
-	m.changed = make(chan struct{})
+	m.changes.notify()
 }
 
 func (m *Model) serve(w http.ResponseWriter, r *http.Request) {

@@ -1,6 +1,9 @@
 package fakes
 
-import "sync"
+import (
+	"fmt"
+	"sync"
+)
 
 // ModelGate holds any number of streams until the test releases it.
 type ModelGate struct {
@@ -19,9 +22,7 @@ func (g *ModelGate) Release() { g.release.Do(func() { close(g.released) }) }
 // WaitHeld waits until n streams in all have come to the gate.
 func (g *ModelGate) WaitHeld(n int) {
 	g.model.t.Helper()
-	if !g.model.await(func() bool { return g.held >= n }) {
-		g.model.t.Fatalf("fewer than %d streams came to the gate", n)
-	}
+	g.model.wait(fmt.Sprintf("%d streams at the gate", n), func() bool { return g.held >= n })
 }
 
 // Hold waits until the gate is released or the client hangs up.

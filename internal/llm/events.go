@@ -34,6 +34,9 @@ func newEventReader(body io.ReadCloser, watch *watchdog, maxLine int) *eventRead
 
 func (r *eventReader) Read(p []byte) (int, error) {
 	for r.pending.Len() == 0 {
+		if len(r.stray) == maxErrorBody && !r.sawData {
+			return 0, errNotStream
+		}
 		if !r.lines.Scan() {
 			if err := r.lines.Err(); err != nil {
 				return 0, err

@@ -1,0 +1,122 @@
+package llm
+
+import (
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/parley/parley/internal/fakes"
+)
+
+func TestBodyNeedsNoModelAndHoldsNoUnsetOption(t *testing.T) {
+	const want = `{"messages":[{"role":"user","content":"a < b"}],"stream":true,"stream_options":{"include_usage":true}}`
+	if got, err := Body(Config{}, ask("a < b")); err != nil || string(got) != want {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
+
+func TestRequestOptionsBeatDefaultsAndZeroIsSent(t *testing.T) {
+	model, client := start(t, Config{Options: Options{Temperature: new(0.7), TopP: new(0.9), MaxTokens: 5, ReasoningEffort: "low"}})
+	req := ask("hi")
+	req.Options = Options{Temperature: new(0.0), MaxTokens: 9}
+	answer(t, client, req)
+	if got := model.WaitRequest(1); !strings.Contains(string(got.Body), `"temperature":0,"top_p":0.9,"max_tokens":9,"reasoning_effort":"low"`) {
+		t.Errorf("sent %s", got.Body)
+	}
+}
+
+func TestTokenLimitGoesUnderTheProvidersName(t *testing.T) {
+	for want, configs := range map[string][]Config{
+		"max_tokens": {
+			{BaseURL: "http://localhost:11434/v1", Model: "gpt-oss:20b"},
+			{Model: "olmo"},
+			{Model: "o3", TokenField: "max_tokens"},
+			{AzureAPIVersion: "2024-06-01"},
+		},
+		"max_completion_tokens": {
+			{BaseURL: "https://api.openai.com/v1", Model: "gpt-4o"},
+			{Model: "o3-mini"},
+			{Model: "gpt-5"},
+			{AzureAPIVersion: "2024-10-21"},
+			{TokenField: "max_completion_tokens"},
+		},
+	} {
+		for _, cfg := range configs {
+			cfg.Options.MaxTokens = 7
+			body, err := Body(cfg, ask("hi"))
+			if err != nil || !strings.Contains(string(body), `"`+want+`":7`) || strings.Count(string(body), `"max_`) != 1 {
+				t.Errorf("%+v: got %s, %v; want only %s", cfg, body, err, want)
+			}
+		}
+	}
+}
+
+func TestTheServerAloneJudgesWhatAModelTakes(t *testing.T) {
+	for _, name := range []string{"o1-local", "gpt-5", "gpt-6-astra", "davinci"} {
+		model, client := start(t, Config{Model: name, TokenField: "max_tokens", Options: Options{Temperature: new(0.5), MaxTokens: 9}})
+		req := ask("hi")
+		req.Tools = []ToolSpec{{Name: "clock"}}
+		answer(t, client, req)
+		if got := model.WaitRequest(1); got.Model != name || got.MaxTokens != 9 || len(got.Tools) != 1 {
+			t.Errorf("sent %s", got.Body)
+		}
+	}
+}
+
+func TestImagesGoAsPartsWithOrWithoutText(t *testing.T) {
+	model, client := start(t, Config{})
+	images := []string{"data:image/png;base64,AAAA"}
+	for i, text := range []string{"look", ""} {
+		answer(t, client, Request{Messages: []Message{{Role: User, Text: text, ImageURLs: images}}})
+		got := model.WaitRequest(i + 1)
+		if m := got.Messages[0]; m.Text != text || !slices.Equal(m.ImageURLs, images) || strings.Contains(string(got.Body), `"text"`) != (text != "") {
+			t.Errorf("sent %s", got.Body)
+		}
+	}
+}
+
+func afterToolCall(call ToolCall) Request {
+	return Request{Messages: []Message{
+		{Role: User, Text: "hi"},
+		{Role: Assistant, Text: "Hello.", Reasoning: "not echoed"},
+		{Role: User, Text: "time?"},
+		{Role: Assistant, ToolCalls: []ToolCall{call}, Reasoning: "ask the clock"},
+		{Role: Tool, ToolCallID: call.ID},
+	}}
+}
+
+func TestToolTurnsEchoSignatureAndReasoningAndKeepEmptyResults(t *testing.T) {
+	model, client := start(t, Config{})
+	call := ToolCall{ID: "1", Name: "clock", Arguments: `{"zone":"UTC"}`, Extra: json.RawMessage(`{"google":{"thought_signature":"s"}}`)}
+	answer(t, client, afterToolCall(call))
+	want := []fakes.ModelMessage{
+		{Role: "assistant", Text: "Hello.", HasContent: true},
+		{Role: "user", Text: "time?", HasContent: true},
+		{Role: "assistant", Reasoning: "ask the clock", ToolCalls: []fakes.ModelToolCall{fakes.ModelToolCall(call)}},
+		{Role: "tool", ToolCallID: "1", HasContent: true},
+	}
+	if diff := cmp.Diff(want, model.WaitRequest(1).Messages[1:]); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestRefusedEchoesAreLeftOut(t *testing.T) {
+	model, client := start(t, Config{})
+	model.Next(fakes.ModelFails(fakes.ModelFailure{Status: http.StatusBadRequest, Message: "property 'reasoning_content' is unsupported"}))
+	answer(t, client, afterToolCall(ToolCall{ID: "1", Name: "clock", Arguments: "{}"}))
+	if got := model.WaitRequest(2).Messages[3]; got.Reasoning != "" || len(got.ToolCalls) != 1 {
+		t.Errorf("sent %+v", got)
+	}
+}
+
+func TestABadlyWrittenCallDoesNotSpoilTheNextRequest(t *testing.T) {
+	model, client := start(t, Config{})
+	answer(t, client, afterToolCall(ToolCall{ID: "1", Name: "functions.clock", Arguments: `{"zone":`}))
+	if got := model.WaitRequest(1).Messages[3].ToolCalls[0]; got.Name != "functions_clock" || got.Arguments != "{}" {
+		t.Errorf("sent %+v", got)
+	}
+}
