@@ -21,7 +21,7 @@ func (q fileQueue) Claim(ctx context.Context, claim queue.Claim) ([]queue.Lease,
 	err = q.write(ctx, "claim", func(tx *transaction) {
 		for _, due := range findDue(tx, claim.Lanes, claim.Max) {
 			lease := queue.Lease{Backlog: queue.Backlog{Session: due.session, Entries: readEntries(tx, due.session)}}
-			tx.row(`UPDATE backlogs SET token = ?, due = ?, attempts = attempts + 1 WHERE session = ?
+			tx.row(`UPDATE backlogs SET token = ?1, claimed_by = ?1, due = ?2, attempts = attempts + 1 WHERE session = ?3
 				RETURNING lane, attempts, signal, checkpoint`, claim.Token, tx.after(claim.TTL), due.session).
 				into(&lease.Lane, &lease.Attempt, &lease.Signal, nullable(&lease.Checkpoint))
 			leases = append(leases, lease)
@@ -84,7 +84,7 @@ func (q fileQueue) Checkpoint(ctx context.Context, hold queue.Hold, ttl time.Dur
 
 func (q fileQueue) Release(ctx context.Context, hold queue.Hold, release queue.Release) error {
 	return q.writeHeld(ctx, "release lease", hold, func(tx *transaction) {
-		tx.exec(`UPDATE backlogs SET token = NULL, attempts = max(attempts - ?1, 0),
+		tx.exec(`UPDATE backlogs SET token = NULL, claimed_by = NULL, attempts = attempts - (?1 AND claimed_by IS token),
 			due = max(not_before, ?2), not_before = max(not_before, ?2) WHERE session = ?3`,
 			release.Refund, tx.after(release.Delay), hold.Session)
 		dropIfSpent(tx, hold.Session)
@@ -98,8 +98,8 @@ func (q fileQueue) Finish(ctx context.Context, hold queue.Hold, outcomes map[str
 				remember(tx, id, outcome)
 			}
 		}
-		tx.row(`UPDATE backlogs SET token = NULL, due = ?, not_before = 0, attempts = 0, signal = '', checkpoint = NULL
-			WHERE session = ? RETURNING depth > 0`, tx.now, hold.Session).into(&more)
+		tx.row(`UPDATE backlogs SET token = NULL, claimed_by = NULL, due = ?, not_before = 0,
+			attempts = 0, signal = '', checkpoint = NULL WHERE session = ? RETURNING depth > 0`, tx.now, hold.Session).into(&more)
 		dropIfSpent(tx, hold.Session)
 	})
 	return more && err == nil, err

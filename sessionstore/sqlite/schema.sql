@@ -52,6 +52,7 @@ CREATE TABLE backlogs (
     due        INTEGER NOT NULL,           -- when the lease ends, or else when it may be claimed
     not_before INTEGER NOT NULL DEFAULT 0, -- the end of a delay, which outlasts an acquired lease
     attempts   INTEGER NOT NULL DEFAULT 0,
+    claimed_by TEXT,                       -- the token of the last attempt, which alone may refund it
     signal     TEXT NOT NULL DEFAULT '',
     checkpoint BLOB
 ) STRICT;

@@ -16,12 +16,12 @@ func releaseKeepsWork(d *driver) {
 
 func refund(d *driver) {
 	d.add("a", "m1")
-	acquired := queue.Hold{Session: "a", Token: "t"}
-	equal(d, "acquired", d.acquire(acquired, long), true)
-	d.release(acquired, queue.Release{Refund: true}) // there is no claim to refund
-
 	var attempts []int
 	for _, refunded := range []bool{true, false, true, true, false, false} {
+		acquired := queue.Hold{Session: "a", Token: "t"}
+		equal(d, "acquired", d.acquire(acquired, long), true)
+		d.release(acquired, queue.Release{Refund: true}) // it has no claim to refund
+
 		lease, hold := d.take("a", long)
 		attempts = append(attempts, lease.Attempt)
 		d.release(hold, queue.Release{Refund: refunded})

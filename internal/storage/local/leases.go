@@ -30,6 +30,7 @@ func (q *memoryQueue) Claim(_ context.Context, claim queue.Claim) (leases []queu
 	}
 	for _, b := range longestDue {
 		b.attempts++
+		b.refundable = true
 		q.lease(b, claim.Token, claim.TTL)
 		leases = append(leases, queue.Lease{Backlog: b.copy(), Attempt: b.attempts, Signal: b.signal})
 	}
@@ -60,6 +61,7 @@ func (q *memoryQueue) Acquire(_ context.Context, hold queue.Hold, ttl time.Durat
 	if b.leased && b.token != hold.Token && b.due.After(time.Now()) {
 		return false, nil
 	}
+	b.refundable = b.refundable && b.token == hold.Token
 	q.lease(b, hold.Token, ttl)
 	return true, nil
 }
@@ -96,8 +98,8 @@ func (q *memoryQueue) Release(_ context.Context, hold queue.Hold, release queue.
 	if b == nil {
 		return queue.ErrLost
 	}
-	if release.Refund {
-		b.attempts = max(b.attempts-1, 0)
+	if release.Refund && b.refundable {
+		b.attempts--
 	}
 	b.notBefore = later(b.notBefore, time.Now().Add(release.Delay))
 	q.endLease(b)
@@ -134,6 +136,6 @@ func (q *memoryQueue) endLease(b *backlog) {
 		delete(q.backlogs, b.session)
 		return
 	}
-	b.leased = false
+	b.leased, b.refundable = false, false
 	q.schedule(b, later(b.notBefore, now))
 }

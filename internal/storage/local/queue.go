@@ -31,6 +31,7 @@ type backlog struct {
 	sequence      int64     // breaks ties of due
 	notBefore     time.Time // the end of a delay, which outlasts an acquired lease
 	attempts      int
+	refundable    bool // the lease came from a claim
 	signal        string
 	checkpoint    json.RawMessage
 }
