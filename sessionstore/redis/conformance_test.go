@@ -1,0 +1,55 @@
+package redis
+
+import (
+	"crypto/rand"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/parley/parley/internal/fakes"
+	"github.com/parley/parley/internal/queue"
+	"github.com/parley/parley/internal/queue/queuetest"
+	"github.com/parley/parley/internal/storage"
+	"github.com/parley/parley/internal/storage/storagetest"
+)
+
+func open(t *testing.T, config Config) *store {
+	t.Helper()
+	opened, err := Open(t.Context(), config)
+	must(t, err)
+	t.Cleanup(func() { must(t, opened.Close()) })
+	return opened.(*store)
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func equal[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+		t.Fatalf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+// conform runs both suites. Their stores share a server, so they also show that
+// prefixes keep stores apart.
+func conform(t *testing.T, url string, prepare func(*store)) {
+	fresh := func(t *testing.T) storage.Backend {
+		s := open(t, Config{URL: url, Prefix: rand.Text()})
+		prepare(s)
+		return s
+	}
+	t.Run("storage", func(t *testing.T) { storagetest.Run(t, fresh) })
+	t.Run("queue", func(t *testing.T) {
+		queuetest.Run(t, func(t *testing.T) queue.Queue { return fresh(t).Queue() })
+	})
+}
+
+func TestConformance(t *testing.T) {
+	conform(t, fakes.Redis(t).URL(), func(*store) {})
+}

@@ -1,0 +1,98 @@
+package redis
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/parley/parley/internal/queue"
+)
+
+var (
+	enqueueScript  = script("follow", "queue_enqueue")
+	signalScript   = script("queue_signal")
+	noteScript     = script("queue_note")
+	statsScript    = script("queue_stats")
+	backlogsScript = script("queue", "queue_backlogs")
+)
+
+type workQueue struct{ database }
+
+func (q workQueue) Enqueue(ctx context.Context, offer queue.Offer) (queue.Admission, error) {
+	t := q.queueTag()
+	keys := []string{
+		t.named("id", offer.Entry.ID), t.named("state", offer.Session), t.named("entries", offer.Session),
+		t.named("due", offer.Lane), t.key("sessions"), t.key("waiting"),
+	}
+	argv := args{
+		newID(), offer.Lane, offer.Session, offer.Entry.ID, []byte(offer.Entry.Payload),
+		offer.SessionDepth, offer.TotalDepth, queue.Memory.Milliseconds(), queue.OutcomeQueued, queue.OutcomeFull,
+	}
+	if offer.Follow != nil {
+		keys, argv = append(keys, q.followKeys(*offer.Follow)...), append(argv, followArgs(*offer.Follow)...)
+	}
+	r := q.run(ctx, enqueueScript, keys, argv)
+	var admission queue.Admission
+	switch r.text() {
+	case "accepted":
+		admission = queue.Accepted
+	case "duplicate":
+		admission = queue.Duplicate
+	case "session-full":
+		admission = queue.SessionFull
+	case "queue-full":
+		admission = queue.QueueFull
+	default:
+		r.fail(errCorrupt)
+	}
+	return result("enqueue", r, admission)
+}
+
+func (q workQueue) Signal(ctx context.Context, session, signal string) (bool, error) {
+	t := q.queueTag()
+	r := q.runOnce(ctx, signalScript, t, []string{t.named("state", session), t.named("entries", session)}, args{signal})
+	return result("signal", r, r.flag())
+}
+
+func (q workQueue) Note(ctx context.Context, id, outcome string) error {
+	t := q.queueTag()
+	return failed("note", q.runOnce(ctx, noteScript, t, []string{t.named("note", id)}, args{outcome, queue.Memory.Milliseconds()}).err)
+}
+
+func (q workQueue) Outcome(ctx context.Context, id string) (string, error) {
+	t := q.queueTag()
+	r := fields(q.client.MGet(ctx, t.named("id", id), t.named("note", id)))
+	remembered, outcome := r.text(), r.text()
+	if remembered != "" {
+		_, rest, _ := strings.Cut(remembered, " ")
+		_, outcome, _ = strings.Cut(rest, " ")
+	}
+	return result("read outcome", r, outcome)
+}
+
+func (q workQueue) Stats(ctx context.Context) (queue.Stats, error) {
+	t := q.queueTag()
+	r := q.run(ctx, statsScript, []string{t.key("waiting"), t.key("sessions")}, nil)
+	return result("read queue stats", r, queue.Stats{Entries: r.int(), Sessions: r.int(), Oldest: max(0, r.duration())})
+}
+
+func (q workQueue) Sessions(ctx context.Context) ([]queue.Backlog, error) {
+	r := q.run(ctx, backlogsScript, []string{q.queueTag().key("sessions")}, nil)
+	var backlogs []queue.Backlog
+	for now := r.duration(); r.more(); {
+		backlogs = append(backlogs, r.lease(now).Backlog)
+	}
+	return result("list queue", r, backlogs)
+}
+
+// lease reads what describe in queue.lua wrote.
+func (r *reply) lease(now time.Duration) queue.Lease {
+	lease := queue.Lease{
+		Backlog: queue.Backlog{Session: r.text(), Lane: r.text(), Checkpoint: r.json()},
+		Attempt: r.int(), Signal: r.text(),
+	}
+	for range r.int() {
+		lease.Entries = append(lease.Entries, queue.Entry{ID: r.text(), Payload: r.json(), Age: max(0, now-r.duration())})
+	}
+	return lease
+}

@@ -1,0 +1,123 @@
+package redis
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	goredis "github.com/redis/go-redis/v9"
+
+	"github.com/parley/parley/internal/storage"
+)
+
+var (
+	writeScript = script("table_write")
+	scanScript  = script("table_scan")
+)
+
+type records struct{ database }
+
+func (s records) index() index { return index{s.client, s.storeTag().key("tables")} }
+
+// record reads one stored record.
+func (r *reply) record(name string) storage.Record {
+	version, value, found := strings.Cut(r.text(), " ")
+	if !found && version == "" {
+		return storage.Record{Name: name}
+	}
+	return storage.Record{Name: name, Version: r.parse(version), Value: rawJSON(value)}
+}
+
+func (s records) Get(ctx context.Context, keys ...storage.Key) ([]storage.Record, error) {
+	names := map[string][]string{}
+	for _, key := range keys {
+		names[key.Table] = append(names[key.Table], key.Name)
+	}
+	pipe, reads := s.client.Pipeline(), map[string]*goredis.SliceCmd{}
+	for table := range names {
+		reads[table] = pipe.HMGet(ctx, s.tag("table", table).key("records"), names[table]...)
+	}
+	if _, err := pipe.Exec(ctx); err != nil {
+		return nil, failed("get records", err)
+	}
+	replies := map[string]*reply{}
+	for table, read := range reads {
+		replies[table] = fields(read)
+	}
+	found := make([]storage.Record, len(keys))
+	for i, key := range keys {
+		r := replies[key.Table]
+		if found[i] = r.record(key.Name); r.err != nil {
+			return nil, failed("get records", r.err)
+		}
+	}
+	return found, nil
+}
+
+func (s records) Write(ctx context.Context, table string, changes ...storage.Change) error {
+	err := s.write(ctx, table, "", changes)
+	if errors.Is(err, errUnindexed) {
+		var birth string
+		if birth, err = s.index().add(ctx, table); err == nil {
+			err = s.write(ctx, table, birth, changes)
+		}
+	}
+	return failed("write records", err)
+}
+
+// write offers a birth, which may be empty, in case the changes create the table.
+func (s records) write(ctx context.Context, table, birth string, changes []storage.Change) error {
+	argv := args{birth}
+	for _, change := range changes {
+		argv = append(argv, change.Name, change.Version, change.Value != nil, []byte(change.Value))
+	}
+	t := s.tag("table", table)
+	r := s.runOnce(ctx, writeScript, t, []string{t.key("records"), t.key("names"), t.key("birth")}, argv)
+	if errors.Is(r.status(), storage.ErrConflict) {
+		s.index().drop(ctx, table, birth)
+	}
+	for r.more() {
+		s.index().drop(ctx, table, r.text())
+	}
+	return r.err
+}
+
+func (s records) Scan(ctx context.Context, table string, span storage.Span) ([]storage.Record, error) {
+	if span.Limit <= 0 {
+		return nil, nil
+	}
+	from, to := lexRange(span.Prefix, span.After, "")
+	if span.Reverse {
+		to, from = lexRange(span.Prefix, "", span.After)
+	}
+	t := s.tag("table", table)
+	r := s.run(ctx, scanScript, []string{t.key("records"), t.key("names")}, args{from, to, span.Limit, span.Reverse})
+	var found []storage.Record
+	for r.more() {
+		found = append(found, r.record(r.text()))
+	}
+	return result("scan records", r, found)
+}
+
+func (s records) Tables(ctx context.Context) ([]string, error) {
+	var tables []string
+	err := s.index().walk(ctx, "", "", indexPage, func(entries []indexEntry) (int, error) {
+		pipe, births := s.client.Pipeline(), make([]*goredis.SliceCmd, len(entries))
+		for i, entry := range entries {
+			// Unlike GET, this does not fail the pipeline for a missing key.
+			births[i] = pipe.MGet(ctx, s.tag("table", entry.name).key("birth"))
+		}
+		_, err := pipe.Exec(ctx)
+		for i, entry := range entries {
+			if fields(births[i]).text() == entry.birth {
+				tables = append(tables, entry.name)
+			}
+		}
+		return indexPage, err
+	})
+	if err != nil {
+		return nil, failed("list tables", err)
+	}
+	return slices.Compact(tables), nil
+}

@@ -1,0 +1,164 @@
+package redis
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	goredis "github.com/redis/go-redis/v9"
+
+	"github.com/parley/parley/internal/storage"
+)
+
+var (
+	readScript   = script("session_read")
+	commitScript = script("session", "session_commit")
+	deleteScript = script("session", "session_delete")
+)
+
+type sessions struct{ database }
+
+func (s sessions) index() index { return index{s.client, s.storeTag().key("sessions")} }
+
+func sessionKeys(t tag) []string { return []string{t.key("head"), t.key("threads"), t.key("blobs")} }
+
+func (s sessions) Read(ctx context.Context, id, thread string, tail int) (storage.View, error) {
+	t := s.tag("session", id)
+	r := s.run(ctx, readScript, []string{t.key("head"), t.key("threads"), t.named("log", thread)}, args{thread, tail})
+	view := storage.View{Version: r.int64(), Head: r.json(), Thread: r.json(), Length: r.int()}
+	for r.more() {
+		view.Tail = append(view.Tail, r.json())
+	}
+	return result("read session", r, view)
+}
+
+func (s sessions) Range(ctx context.Context, id, thread string, from, count int) ([]json.RawMessage, error) {
+	if from < 0 {
+		return nil, fmt.Errorf("redis: read log: position %d is negative", from)
+	}
+	if count <= 0 {
+		return nil, nil
+	}
+	last := from + min(count-1, math.MaxInt-from)
+	values, err := s.client.LRange(ctx, s.tag("session", id).named("log", thread), int64(from), int64(last)).Result()
+	var entries []json.RawMessage
+	for _, value := range values {
+		entries = append(entries, rawJSON(value))
+	}
+	return entries, failed("read log", err)
+}
+
+func (s sessions) Contents(ctx context.Context, id string) (storage.Contents, error) {
+	t, pipe := s.tag("session", id), s.client.TxPipeline()
+	threads, blobs := pipe.HKeys(ctx, t.key("threads")), pipe.HKeys(ctx, t.key("blobs"))
+	if _, err := pipe.Exec(ctx); err != nil {
+		return storage.Contents{}, failed("read contents", err)
+	}
+	return storage.Contents{
+		Threads: slices.Sorted(slices.Values(threads.Val())),
+		Blobs:   slices.Sorted(slices.Values(blobs.Val())),
+	}, nil
+}
+
+func (s sessions) Blob(ctx context.Context, id, name string) ([]byte, error) {
+	data, err := s.client.HGet(ctx, s.tag("session", id).key("blobs"), name).Result()
+	if errors.Is(err, goredis.Nil) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, failed("read blob", err)
+	}
+	return []byte(data), nil
+}
+
+func (s sessions) Commit(ctx context.Context, c storage.Commit) error {
+	steps, err := commitSteps(c)
+	var birth string
+	if err == nil && c.Version == 0 {
+		birth, err = s.index().add(ctx, c.ID)
+	}
+	if err != nil {
+		return failed("commit", err)
+	}
+	t := s.tag("session", c.ID)
+	err = s.runOnce(ctx, commitScript, t, sessionKeys(t), append(args{c.Version, []byte(c.Head), c.Clear, birth}, steps...)).status()
+	// After any other error the commit may have been applied.
+	if errors.Is(err, storage.ErrConflict) || errors.Is(err, errOutsideLog) {
+		s.index().drop(ctx, c.ID, birth)
+	}
+	return failed("commit", err)
+}
+
+// commitSteps spells out a commit's changes for session_commit.lua.
+func commitSteps(c storage.Commit) (args, error) {
+	if len(c.Head) == 0 {
+		return nil, errors.New("the session has no head")
+	}
+	var steps args
+	for _, change := range c.Threads {
+		if change.Remove {
+			steps = append(steps, "remove", change.Name, "", "")
+		}
+		if len(change.Head) > 0 {
+			steps = append(steps, "head", change.Name, []byte(change.Head), "")
+		} else if !change.Remove || len(change.Replace)+len(change.Append) > 0 {
+			return nil, fmt.Errorf("thread %q has no head", change.Name)
+		}
+		for position, entry := range change.Replace {
+			steps = append(steps, "replace", change.Name, []byte(entry), position)
+		}
+		for _, entry := range change.Append {
+			steps = append(steps, "append", change.Name, []byte(entry), "")
+		}
+	}
+	for name, data := range c.Blobs {
+		step := "attach"
+		if data == nil {
+			step = "detach"
+		}
+		steps = append(steps, step, name, data, "")
+	}
+	return steps, nil
+}
+
+func (s sessions) List(ctx context.Context, prefix, after string, limit int) ([]storage.Listing, error) {
+	var listings []storage.Listing
+	err := s.index().walk(ctx, prefix, after, limit, func(entries []indexEntry) (int, error) {
+		pipe, heads := s.client.Pipeline(), make([]*goredis.SliceCmd, len(entries))
+		for i, entry := range entries {
+			heads[i] = pipe.HMGet(ctx, s.tag("session", entry.name).key("head"), "birth", "version", "head")
+		}
+		if _, err := pipe.Exec(ctx); err != nil {
+			return 0, err
+		}
+		for i, entry := range entries {
+			r := fields(heads[i])
+			// A session made anew during the walk can match two entries in turn.
+			repeated := len(listings) > 0 && listings[len(listings)-1].ID == entry.name
+			if r.text() == entry.birth && !repeated {
+				listings = append(listings, storage.Listing{ID: entry.name, Version: r.int64(), Head: r.json()})
+			}
+			if r.err != nil {
+				return 0, r.err
+			}
+		}
+		return limit - len(listings), nil
+	})
+	if err != nil {
+		return nil, failed("list sessions", err)
+	}
+	return listings, nil
+}
+
+func (s sessions) Delete(ctx context.Context, id string, version int64) error {
+	t := s.tag("session", id)
+	r := s.runOnce(ctx, deleteScript, t, sessionKeys(t), args{version})
+	if err := r.status(); err != nil {
+		return failed("delete session", err)
+	}
+	s.index().drop(ctx, id, r.text())
+	return nil
+}

@@ -1,0 +1,92 @@
+package redis
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	goredis "github.com/redis/go-redis/v9"
+
+	"github.com/parley/parley/internal/queue"
+	"github.com/parley/parley/internal/storage"
+	"github.com/parley/parley/sessionstore"
+)
+
+// Config says which Redis to use.
+type Config struct {
+	// URL is redis://[USER:PASSWORD@]HOST[:PORT][/DATABASE], the same with
+	// rediss:// for TLS, or unix:///PATH. Its query may set go-redis's options,
+	// such as pool_size.
+	URL string
+	// Prefix starts every key, so that separate bots can share a database. It
+	// may not contain braces. The default is "parley".
+	Prefix string
+}
+
+// Open connects to Redis. It fails if Redis cannot be reached, or holds data in
+// a newer format than this version of Parley knows.
+func Open(ctx context.Context, config Config) (sessionstore.StoreCloser, error) {
+	if strings.ContainsAny(config.Prefix, "{}") {
+		return nil, fmt.Errorf("redis: the key prefix %q may not contain braces", config.Prefix)
+	}
+	options, err := clientOptions(config.URL)
+	if err != nil {
+		return nil, err
+	}
+	s := &store{database: database{client: goredis.NewClient(options), prefix: cmp.Or(config.Prefix, "parley")}}
+	s.Of = s.Sessions()
+	if err := s.checkFormat(ctx); err != nil {
+		_ = s.Close() // the first error is the cause
+		return nil, fmt.Errorf("redis: open %s: %w", options.Addr, withoutPassword(err, options.Password))
+	}
+	return s, nil
+}
+
+type store struct {
+	storage.Snapshots
+	database
+}
+
+var _ storage.Backend = (*store)(nil)
+
+func (s *store) Sessions() storage.Sessions { return sessions{s.database} }
+func (s *store) Queue() queue.Queue         { return workQueue{s.database} }
+func (s *store) Records() storage.Records   { return records{s.database} }
+func (s *store) Meters() storage.Meters     { return meters{s.database} }
+
+func (s *store) Ping(ctx context.Context) error { return failed("ping", s.client.Ping(ctx).Err()) }
+func (s *store) Close() error                   { return failed("close", s.client.Close()) }
+
+// checkFormat reads before it writes, so that a Redis that is out of memory can
+// still be opened and cleaned up.
+func (s *store) checkFormat(ctx context.Context) error {
+	key := s.storeTag().key("format")
+	stored, err := s.client.Get(ctx, key).Result()
+	if errors.Is(err, goredis.Nil) {
+		stored, err = s.client.SetArgs(ctx, key, storage.Format, goredis.SetArgs{Mode: "NX", Get: true}).Result()
+		if errors.Is(err, goredis.Nil) {
+			return nil
+		}
+	}
+	if err != nil {
+		return err
+	}
+	switch format, err := strconv.Atoi(stored); {
+	case err != nil || format < 1:
+		return fmt.Errorf("key %s does not hold a format number: choose another prefix or database", key)
+	case format > storage.Format:
+		return fmt.Errorf("the data has format %d, but this Parley reads up to %d: upgrade Parley", format, storage.Format)
+	}
+	return nil
+}
+
+// failed names the operation in an error, if there is one.
+func failed(operation string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("redis: %s: %w", operation, err)
+}
