@@ -27,6 +27,7 @@ func clientOptions(address string) (*goredis.Options, error) {
 	options.Protocol = 2
 	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
 	options.DisableIdentity = true
+	options.PipelinePoolSize = -1 // pipelines share the main pool
 	options.Dialer = quietDialer(options)
 	return options, nil
 }

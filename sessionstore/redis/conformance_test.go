@@ -51,5 +51,6 @@ func conform(t *testing.T, url string, prepare func(*store)) {
 }
 
 func TestConformance(t *testing.T) {
+	t.Parallel()
 	conform(t, fakes.Redis(t).URL(), func(*store) {})
 }
