@@ -1,0 +1,85 @@
+package bot
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/parley/parley/internal/command"
+	"github.com/parley/parley/internal/queue"
+	"github.com/parley/parley/internal/storage"
+)
+
+// checkpoint is what a worker leaves for its successor, as stored.
+type checkpoint struct {
+	// Anchor is the entry that the work began with. It fixes the turn's ID, even
+	// if an earlier message turns up late.
+	Anchor string `json:"anchor"`
+	Reply  posted `json:"reply,omitzero"`
+	// Result is kept once a command has run, so that it is not run again.
+	Result *command.Result `json:"result,omitempty"`
+}
+
+// entry is a decoded queue entry.
+type entry struct {
+	payload
+	id  string
+	age time.Duration
+}
+
+// unreadableError names an entry that this release cannot decode.
+type unreadableError struct {
+	id    string
+	cause error
+}
+
+func (e *unreadableError) Error() string { return fmt.Sprintf("queue entry %s: %v", e.id, e.cause) }
+
+// decodeEntries returns the entries in the platform's order.
+func decodeEntries(stored []queue.Entry) ([]entry, error) {
+	entries := make([]entry, len(stored))
+	for i, s := range stored {
+		entries[i] = entry{id: s.ID, age: s.Age}
+		err := json.Unmarshal(s.Payload, &entries[i].payload)
+		if err == nil && entries[i].Format > storage.Format {
+			err = fmt.Errorf("it has the newer format %d", entries[i].Format)
+		}
+		if err != nil {
+			return nil, &unreadableError{id: s.ID, cause: err}
+		}
+	}
+	slices.SortStableFunc(entries, func(a, b entry) int { return a.Message.Sent.Compare(b.Message.Sent) })
+	return entries, nil
+}
+
+// batchOf picks what one job handles: a command alone, or the questions of one
+// thread with no command between them. It starts from the anchor, or else from
+// the first entry.
+func batchOf(entries []entry, anchorID string) (anchor entry, batch []entry) {
+	at := max(slices.IndexFunc(entries, func(e entry) bool { return e.id == anchorID }), 0)
+	anchor = entries[at]
+	if !anchor.isQuestion() {
+		return anchor, []entry{anchor}
+	}
+	for at > 0 && entries[at-1].isQuestion() {
+		at--
+	}
+	for _, e := range entries[at:] {
+		if !e.isQuestion() {
+			break
+		}
+		if e.Thread == anchor.Thread {
+			batch = append(batch, e)
+		}
+	}
+	return anchor, batch
+}
+
+// refOf derives the ID of a turn, and of its reply, from its anchor.
+func refOf(entryID string) string {
+	sum := sha256.Sum256([]byte(entryID))
+	return hex.EncodeToString(sum[:8])
+}

@@ -1,0 +1,117 @@
+// Package bot joins adapters to the engine, and keeps the promise that every
+// accepted message gets one outcome, in order.
+//
+// A message goes through intake.go into the queue. dispatch.go claims sessions,
+// job.go takes one through a turn or a command, and reply.go, preview.go and
+// deliver.go put the text on the platform.
+package bot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/command"
+	"github.com/parley/parley/internal/engine"
+	"github.com/parley/parley/internal/locate"
+	"github.com/parley/parley/internal/queue"
+	"github.com/parley/parley/internal/storage"
+)
+
+// Config is what a bot needs.
+type Config struct {
+	Backend  storage.Backend
+	Engine   *engine.Engine
+	Commands *command.Runner
+	Adapters []adapters.Adapter
+	Rules    locate.Rules
+	Limits   Limits
+	Logger   *slog.Logger
+}
+
+// Limits keep any message from blocking a session, or the process, for good.
+type Limits struct {
+	Concurrency  int           // turns at once in this process
+	Attempts     int           // tries at a turn that keeps dying
+	SessionDepth int           // messages waiting in one session
+	TotalDepth   int           // messages waiting in all
+	MaxAge       time.Duration // the longest wait for a turn, and again for its delivery
+	Drain        time.Duration // how long a stopping bot goes on with its turns
+}
+
+// Bot is one instance. Any number of them can share a backend.
+type Bot struct {
+	Config
+	queue queue.Queue
+	lanes []*lane
+	wake  chan struct{}
+	acks  *acknowledger
+}
+
+// New returns a bot that is ready to run.
+func New(config Config) (*Bot, error) {
+	if l := config.Limits; min(l.Concurrency, l.Attempts, l.SessionDepth, l.TotalDepth) < 1 || l.MaxAge <= 0 {
+		return nil, errors.New("bot: every limit must be above zero")
+	}
+	b := &Bot{Config: config, queue: config.Backend.Queue(), wake: make(chan struct{}, 1), acks: newAcknowledger()}
+	for _, adapter := range config.Adapters {
+		name := adapter.Name()
+		if name == "" || b.lane(name) != nil {
+			return nil, fmt.Errorf("bot: each adapter needs a name of its own, and %q is not one", name)
+		}
+		b.lanes = append(b.lanes, &lane{Bot: b, name: name, adapter: adapter, log: config.Logger.With("platform", name)})
+	}
+	return b, nil
+}
+
+// Run serves until ctx ends. It then stops listening, goes on with its turns for
+// Limits.Drain, and hands the rest over. An adapter that fails leaves the others
+// running; Run returns an error when none is left.
+func (b *Bot) Run(ctx context.Context) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	var listeners sync.WaitGroup
+	for _, l := range b.lanes {
+		listeners.Go(func() {
+			if l.listen(ctx); len(b.liveLanes()) == 0 {
+				stop()
+			}
+		})
+	}
+	b.dispatch(ctx)
+	listeners.Wait()
+	b.acks.stop()
+	if len(b.liveLanes()) > 0 {
+		return nil
+	}
+	var failures []error
+	for _, l := range b.lanes {
+		failures = append(failures, l.failed())
+	}
+	return errors.Join(failures...)
+}
+
+func (b *Bot) lane(name string) *lane {
+	for _, l := range b.lanes {
+		if l.name == name {
+			return l
+		}
+	}
+	return nil
+}
+
+// liveLanes names the platforms that this instance can answer on. Work for one
+// that has failed is left to other instances, or to a restart.
+func (b *Bot) liveLanes() []string {
+	var names []string
+	for _, l := range b.lanes {
+		if l.failed() == nil {
+			names = append(names, l.name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,69 @@
+package bot
+
+import (
+	"context"
+	"time"
+
+	"github.com/parley/parley/internal/command"
+	"github.com/parley/parley/internal/platform"
+)
+
+const commandTimeout = 30 * time.Second
+
+// Command runs a slash command at once. It takes no lease, so it does not wait
+// for a running answer.
+func (l *lane) Command(ctx context.Context, call platform.Call) platform.Response {
+	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
+	defer cancel()
+	result := l.Commands.Run(ctx, command.Request{
+		At:     l.Rules.Locate(l.name, call.Place, false),
+		Caller: l.named(ctx, call.Place, call.Caller),
+		Line:   call.Line,
+		Prefix: "/parley ",
+	})
+	if result.Announcement != "" {
+		if err := l.newReply(call.Place, nil, refOf(call.ID)).deliver(ctx, result.Announcement); err != nil {
+			l.log.Warn("could not announce a change", "error", err)
+			result.Text += "\n\nI could not announce this here, so the others have not been told."
+		}
+	}
+	return platform.Response{Text: result.Text}
+}
+
+// command runs a command in its text form. That comes through the queue, so it
+// outlasts a crash and keeps its order among the questions around it.
+func (j *job) command(ctx context.Context) (map[string]string, error) {
+	if j.progress.Result == nil {
+		if err := j.held.Check(ctx); err != nil {
+			return nil, err
+		}
+		result := j.runCommand(ctx)
+		j.progress.Result = &result
+		if err := j.save(ctx); err != nil {
+			return nil, err
+		}
+	}
+	var delivery error
+	if result := j.progress.Result; result.Announcement != "" {
+		delivery = j.reply.deliver(ctx, result.Announcement)
+	} else {
+		delivery = j.reply.confide(ctx, result.Text)
+	}
+	shown, err := j.settle(ctx, delivery, j.anchor.age)
+	return map[string]string{j.anchor.id: outcomeIf(shown, outcomeCommand)}, err
+}
+
+func (j *job) runCommand(ctx context.Context) command.Result {
+	if j.anchor.Refusal != "" {
+		return command.Result{Text: j.anchor.Refusal}
+	}
+	if j.anchor.age >= j.Limits.MaxAge {
+		return command.Result{Text: noticeTooOld}
+	}
+	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
+	defer cancel()
+	message := j.anchor.Message
+	return j.Commands.Run(ctx, command.Request{
+		At: j.at, Caller: j.named(ctx, message.Place, message.Author), Line: j.anchor.Command, Prefix: "!",
+	})
+}

@@ -1,0 +1,133 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/platform"
+)
+
+const (
+	// An answer that is whole before previewDelay is a single post.
+	previewDelay = 700 * time.Millisecond
+	// The pause between edits grows with the answer's age, so that one long answer
+	// does not use up the budget.
+	previewPause    = time.Second
+	maxPreviewPause = 10 * time.Second
+	previewMark     = "…"
+)
+
+// preview shows an answer while it streams. It is a courtesy: whatever goes
+// wrong here, deliver puts right.
+type preview struct {
+	reply   *reply
+	budget  platform.Budget
+	timer   *time.Timer
+	stopped chan struct{}
+	done    chan struct{}
+
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+// startPreview hands the reply to a preview until stop returns.
+func (r *reply) startPreview(ctx context.Context) *preview {
+	p := &preview{reply: r, stopped: make(chan struct{}), done: make(chan struct{})}
+	if pacer, ok := r.adapter.(platform.Pacer); ok {
+		p.budget = pacer.EditBudget(r.place)
+		p.timer = time.AfterFunc(previewDelay, func() { p.run(ctx) })
+	}
+	return p
+}
+
+func (p *preview) add(delta string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.text.WriteString(delta)
+}
+
+// stop waits for a call in flight. Cancelling it could let it land after the
+// final text.
+func (p *preview) stop() {
+	close(p.stopped)
+	if p.timer != nil && !p.timer.Stop() {
+		<-p.done
+	}
+}
+
+func (p *preview) run(ctx context.Context) {
+	defer close(p.done)
+	began, shown := time.Now(), ""
+	for ctx.Err() == nil {
+		p.mu.Lock()
+		text := strings.TrimSpace(p.text.String())
+		p.mu.Unlock()
+		pause := min(previewPause+time.Since(began)/8, maxPreviewPause)
+		if text != shown {
+			wait, err := p.show(ctx, text)
+			if _, final := undeliverable(err); final {
+				return
+			}
+			if limited, ok := errors.AsType[*adapters.RateLimitError](err); ok {
+				wait = limited.RetryAfter
+			}
+			if pause = max(pause, wait); wait == 0 && err == nil {
+				shown = text
+			}
+		} else if shown == "" {
+			pause /= 4
+		}
+		if !sleep(p.stopped, pause) {
+			return
+		}
+	}
+}
+
+// show brings the messages up to date as far as the budget allows. If it does
+// not allow all, wait says when to ask again.
+func (p *preview) show(ctx context.Context, text string) (wait time.Duration, err error) {
+	r := p.reply
+	for i, rendered := range r.render(text + " " + previewMark) {
+		if i < len(r.Pieces) && r.Pieces[i].text == rendered {
+			continue
+		}
+		select {
+		case <-p.stopped:
+			return 0, nil
+		default:
+		}
+		granted, wait, err := r.Backend.Meters().Reserve(ctx, r.slotFor(p.budget, i))
+		if err != nil || !granted {
+			return min(max(wait, previewPause), maxPreviewPause), err
+		}
+		if err := p.open(ctx, i); err != nil {
+			return 0, err
+		}
+		created, err := r.put(ctx, i, rendered)
+		if err == nil && created {
+			err = r.checkpoint(ctx)
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+	return 0, nil
+}
+
+// open records that message i is about to be posted. A successor's answer may be
+// shorter, and it must know to look for this message in order to remove it.
+func (p *preview) open(ctx context.Context, i int) error {
+	r := p.reply
+	r.Reserved = max(r.Reserved, i+1)
+	if i < len(r.Pieces) {
+		return nil
+	}
+	if r.Pieces = append(r.Pieces, piece{}); i == 0 {
+		return nil // every reply has a first message
+	}
+	return r.checkpoint(ctx)
+}

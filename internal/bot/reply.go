@@ -1,0 +1,138 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+	"unicode/utf8"
+
+	"github.com/parley/parley/adapters"
+)
+
+const (
+	callTimeout = 20 * time.Second
+	// smallestPiece is where shrinking pieces for the platform stops.
+	smallestPiece = 200
+)
+
+// posted is where a reply stands on the platform, as stored in a checkpoint.
+type posted struct {
+	Pieces []piece `json:"pieces,omitempty"`
+	// Limit is the size of a piece, once the platform has refused a larger one.
+	Limit int `json:"limit,omitempty"`
+	// Reserved counts the pieces whose last edit is reserved in the budget.
+	Reserved int `json:"reserved,omitempty"`
+	// Whispered counts the private pieces that were shown.
+	Whispered int `json:"whispered,omitempty"`
+}
+
+// piece is one message of a reply.
+type piece struct {
+	// ID is empty if the message may or may not have been posted.
+	ID string `json:"id,omitempty"`
+	// Round counts the times that the message was deleted, so that a new post
+	// has a new key.
+	Round int `json:"round,omitempty"`
+
+	text  string // what this worker last put there
+	tried bool   // this worker may have posted it without learning the ID
+}
+
+// reply is the one way out for text: it renders Markdown for the platform and
+// brings the reply's messages in line with it. One goroutine uses it at a time.
+type reply struct {
+	*lane
+	posted
+	place adapters.Place
+	asked *adapters.Message
+	ref   string
+	// resumed is set when an earlier worker may have posted part of it.
+	resumed bool
+	// owner holds the lease and keeps the checkpoint; nil outside the queue.
+	owner *job
+}
+
+func (l *lane) newReply(place adapters.Place, asked *adapters.Message, ref string) *reply {
+	return &reply{lane: l, place: place, asked: asked, ref: ref}
+}
+
+func (r *reply) key(i int) string {
+	round := 0
+	if i < len(r.Pieces) {
+		round = r.Pieces[i].Round
+	}
+	return fmt.Sprintf("%s-%d-%d", r.ref, i, round)
+}
+
+// put makes message i read text, trying once. It reports whether it posted a new
+// message, which the caller should then checkpoint.
+func (r *reply) put(ctx context.Context, i int, text string) (created bool, err error) {
+	if i == len(r.Pieces) {
+		r.Pieces = append(r.Pieces, piece{})
+	}
+	p := &r.Pieces[i]
+	if p.text == text {
+		return false, nil
+	}
+	post := adapters.Post{Place: r.place, Text: text, ID: p.ID, Key: r.key(i), Repeat: p.ID == "" && (r.resumed || p.tried), Asked: r.asked}
+	var id string
+	err = r.call(ctx, func(ctx context.Context) (err error) {
+		id, err = r.adapter.Send(ctx, post)
+		return err
+	})
+	switch {
+	case err == nil:
+		p.ID, p.text = id, text
+		return post.ID == "", nil
+	case errors.Is(err, adapters.ErrGone):
+		*p = piece{Round: p.Round + 1}
+		return false, errors.Join(err, r.checkpoint(ctx))
+	case errors.Is(err, adapters.ErrTooLong):
+		return false, r.shrink(text, err)
+	}
+	if _, limited := errors.AsType[*adapters.RateLimitError](err); !limited {
+		p.text, p.tried = "", true
+	}
+	return false, err
+}
+
+// shrink halves the size of pieces after the platform refused one.
+func (r *reply) shrink(refused string, err error) error {
+	size := utf8.RuneCountInString(refused)
+	if r.Limit > 0 {
+		size = min(size, r.Limit)
+	}
+	if size <= smallestPiece {
+		return &adapters.RefusedError{Reason: "The platform refused the text."}
+	}
+	r.Limit = max(size/2, smallestPiece)
+	return err
+}
+
+// call makes one call to the platform, if the lease is still held.
+func (r *reply) call(ctx context.Context, call func(context.Context) error) error {
+	if r.owner != nil {
+		if err := r.owner.held.Check(ctx); err != nil {
+			return &storeError{err}
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	return call(ctx)
+}
+
+func (r *reply) checkpoint(ctx context.Context) error {
+	if r.owner == nil {
+		return nil
+	}
+	if err := r.owner.save(ctx); err != nil {
+		return &storeError{err}
+	}
+	return nil
+}
+
+// storeError marks a failure of our own store amid the platform's.
+type storeError struct{ error }
+
+func (e *storeError) Unwrap() error { return e.error }

@@ -1,0 +1,93 @@
+// Package cli is the parley command.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/parley/parley/internal/app"
+	"github.com/parley/parley/internal/config"
+	"github.com/parley/parley/internal/engine"
+	"github.com/parley/parley/internal/llm"
+)
+
+// Main runs the command line and returns the exit status.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
+
+	root := newAskCommand()
+	root.SilenceUsage, root.SilenceErrors = true, true
+	root.PersistentFlags().String("config", "", "YAML settings `file`")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
+	root.AddCommand(newServeCommand(), newChatCommand(), newSlackCommand())
+	if err := root.ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, "parley:", explain(err))
+		return 1
+	}
+	return 0
+}
+
+// settingFlags maps each flag that stands for a setting to that setting's key.
+var settingFlags = map[string]string{"listen": "listen", "address": "address"}
+
+func loadSettings(cmd *cobra.Command) (config.Config, error) {
+	sources := config.Sources{Flags: map[string]string{}, Environ: os.Environ(), DotEnv: ".env", File: cmd.Flag("config").Value.String()}
+	for name, key := range settingFlags {
+		if flag := cmd.Flag(name); flag != nil && flag.Changed {
+			sources.Flags[key] = flag.Value.String()
+		}
+	}
+	return config.Load(sources)
+}
+
+// withApp opens the store for a command that a person runs in a terminal. That
+// person gets errors directly, so nothing is logged below the debug level.
+func withApp(cmd *cobra.Command, needsModel bool, run func(*app.App) error) error {
+	settings, err := loadSettings(cmd)
+	if err == nil && needsModel {
+		err = settings.CheckModel()
+	}
+	if err != nil {
+		return err
+	}
+	logger := slog.New(slog.DiscardHandler)
+	if settings.Log.Level == "debug" {
+		logger = app.NewLogger(settings.Log, cmd.ErrOrStderr())
+	}
+	a, err := app.Open(cmd.Context(), settings, logger)
+	if err != nil {
+		return err
+	}
+	return errors.Join(run(a), a.Close())
+}
+
+// explain words an error for the operator, who may see what the provider said.
+func explain(err error) string {
+	failure, ok := errors.AsType[*engine.Failure](err)
+	if !ok {
+		return err.Error()
+	}
+	message := failure.Notice + "\n  " + failure.Cause.Error()
+	if cause, ok := errors.AsType[*llm.Error](err); ok && cause.Detail != "" {
+		message += "\n  The server said: " + printable(cause.Detail)
+	}
+	return message
+}
+
+// group returns a command that only holds others, and refuses an unknown one.
+func group(use, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd.AddCommand(commands...)
+	return cmd
+}

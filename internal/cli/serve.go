@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/parley/parley/internal/app"
+)
+
+func newServeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the bot",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return serve(cmd) },
+	}
+	cmd.Flags().String("listen", "", "public `address` for webhooks and health checks, or off (default :3000 if a webhook needs it)")
+	cmd.Flags().String("address", "", "the operator's `address`, or off (default 127.0.0.1:8080)")
+	return cmd
+}
+
+func serve(cmd *cobra.Command) error {
+	settings, err := loadSettings(cmd)
+	if err == nil {
+		err = settings.CheckServe()
+	}
+	if err != nil {
+		return err
+	}
+	a, err := app.Open(cmd.Context(), settings, app.NewLogger(settings.Log, cmd.ErrOrStderr()))
+	if err != nil {
+		return err
+	}
+	return errors.Join(a.Serve(cmd.Context()), a.Close())
+}

@@ -1,0 +1,136 @@
+package command
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/parley/parley/internal/refusal"
+	"github.com/parley/parley/internal/text"
+)
+
+// Line returns the command in a chat message, if the message is one. A "!" that
+// is only punctuation, as in "!!! it is down" or "! really", makes no command.
+func Line(message string) (line string, ok bool) {
+	line, ok = strings.CutPrefix(strings.TrimSpace(message), "!")
+	if !ok {
+		return "", false
+	}
+	if first, _ := utf8.DecodeRuneInString(line); unicode.IsLetter(first) {
+		return line, true
+	}
+	// Phones put a space after "!".
+	word, _ := cutWord(line)
+	return line, len(verbsOf(strings.ToLower(word))) > 0
+}
+
+// parse finds the command that a line names, and its arguments by name.
+func parse(line, prefix string) (Spec, map[string]string, error) {
+	spec, rest, err := lookUp(line, prefix)
+	if err != nil {
+		return spec, nil, err
+	}
+	args := map[string]string{}
+	for i, arg := range spec.Args {
+		var value string
+		switch {
+		case arg.Text:
+			value, rest = trimText(rest), ""
+		case i == len(spec.Args)-1:
+			if value, rest = cutPhrase(rest); strings.TrimSpace(rest) != "" {
+				value, rest = value+" "+strings.Join(strings.Fields(rest), " "), ""
+			}
+		default:
+			value, rest = cutPhrase(rest)
+		}
+		if value == "" && !arg.Optional {
+			return spec, nil, refusal.New(refusal.Invalid, "%s is missing. Type: %s%s", strings.ToUpper(arg.Name), prefix, spec.Usage())
+		}
+		args[arg.Name] = value
+	}
+	// "help me" should help, but "session reset all" must not pass for a reset.
+	if strings.TrimSpace(rest) != "" && spec.Path != "help" {
+		return spec, nil, refusal.New(refusal.Invalid, "Nothing was done: %s%s takes nothing after it.", prefix, spec.Usage())
+	}
+	return spec, args, nil
+}
+
+func lookUp(line, prefix string) (spec Spec, rest string, err error) {
+	group, rest := cutWord(line)
+	if group = strings.ToLower(strings.TrimPrefix(group, "!")); group == "" {
+		group = "help"
+	}
+	specs := verbsOf(group)
+	if len(specs) == 0 {
+		var groups []string
+		for _, known := range Table() {
+			first, _ := cutWord(known.Path)
+			groups = append(groups, first)
+		}
+		slices.Sort(groups)
+		return spec, "", refusal.New(refusal.Invalid, "There is no command %s.%s For the list, type: %shelp",
+			text.Quote(group), text.Suggest(group, slices.Compact(groups)), prefix)
+	}
+	if specs[0].Path == group {
+		return specs[0], rest, nil
+	}
+	verb, rest := cutWord(rest)
+	var verbs []string
+	for _, known := range specs {
+		if known.Path == group+" "+strings.ToLower(verb) {
+			return known, rest, nil
+		}
+		verbs = append(verbs, strings.TrimPrefix(known.Path, group+" "))
+	}
+	return spec, "", refusal.New(refusal.Invalid, "After %s%s comes %s.", prefix, group, text.Either(verbs))
+}
+
+// verbsOf returns the commands whose first word is group.
+func verbsOf(group string) []Spec {
+	return slices.DeleteFunc(Table(), func(spec Spec) bool {
+		first, _ := cutWord(spec.Path)
+		return first != group
+	})
+}
+
+func cutWord(s string) (word, rest string) {
+	s = strings.TrimLeftFunc(s, unicode.IsSpace)
+	if end := strings.IndexFunc(s, unicode.IsSpace); end >= 0 {
+		return s[:end], s[end:]
+	}
+	return s, ""
+}
+
+// quoteMarks are interchangeable within a group, since keyboards and languages
+// pair them in every way. Backticks come with a name copied from our own list.
+var quoteMarks = []string{`"“”„«»`, `'‘’‚`, "`"}
+
+// cutPhrase takes one word, or a phrase in quotes that ends a word.
+func cutPhrase(s string) (phrase, rest string) {
+	s = strings.TrimLeftFunc(s, unicode.IsSpace)
+	opener, width := utf8.DecodeRuneInString(s)
+	for _, marks := range quoteMarks {
+		if !strings.ContainsRune(marks, opener) {
+			continue
+		}
+		inside := s[width:]
+		for i, mark := range inside {
+			if !strings.ContainsRune(marks, mark) {
+				continue
+			}
+			rest = inside[i+utf8.RuneLen(mark):]
+			if next, _ := utf8.DecodeRuneInString(rest); rest == "" || unicode.IsSpace(next) {
+				return strings.TrimSpace(inside[:i]), rest
+			}
+		}
+	}
+	return cutWord(s)
+}
+
+// trimText drops the gap before a text, and keeps the indentation of one that
+// starts on a line of its own.
+func trimText(s string) string {
+	s = strings.TrimRightFunc(strings.ReplaceAll(s, "\r\n", "\n"), unicode.IsSpace)
+	return strings.TrimLeft(strings.TrimLeft(s, " \t\u00a0"), "\n")
+}

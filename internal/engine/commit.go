@@ -1,0 +1,92 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/parley/parley/internal/lease"
+	"github.com/parley/parley/internal/library"
+	"github.com/parley/parley/internal/locate"
+	"github.com/parley/parley/internal/queue"
+	"github.com/parley/parley/internal/session"
+	"github.com/parley/parley/internal/storage"
+)
+
+// commitPatience is how long a finished answer waits for a store that is down,
+// before it is given up and the model is asked again.
+const commitPatience = 30 * time.Second
+
+// Commit stores the draft, and returns the turn that is now stored under its ID:
+// the draft's own, or one that another worker stored first.
+//
+// The write is conditional on view's version, and the lease must have been
+// renewed after view was read. So a worker that has lost its lease cannot write
+// over its successor: either the renewal failed, or the version has moved.
+// Commands change a session without the lease, so after a conflict Commit reads
+// and renews again, and puts the turn on top of what it finds.
+func (e *Engine) Commit(ctx context.Context, held *lease.Lease, view session.View, draft Draft) (session.Turn, error) {
+	err := e.Sessions.Commit(ctx, draft.onto(view))
+	if err == nil {
+		return draft.Turn, nil
+	}
+	return backoff.Retry(ctx, func() (stored session.Turn, err error) {
+		err = storage.Contend(ctx, func() error {
+			stored, err = e.commitAfresh(ctx, held, view.Address, draft)
+			return err
+		})
+		if errors.Is(err, queue.ErrLost) {
+			err = backoff.Permanent(err)
+		}
+		return stored, err
+	}, backoff.WithMaxElapsedTime(commitPatience))
+}
+
+func (e *Engine) commitAfresh(ctx context.Context, held *lease.Lease, at session.Address, draft Draft) (session.Turn, error) {
+	view, err := e.Read(ctx, at)
+	if err != nil {
+		return session.Turn{}, err
+	}
+	if err := held.Confirm(ctx); err != nil {
+		return session.Turn{}, err
+	}
+	stored, _, err := e.Sessions.Find(ctx, view, draft.Turn.ID)
+	if err != nil {
+		return session.Turn{}, err
+	}
+	if stored != nil {
+		return *stored, nil
+	}
+	return draft.Turn, e.Sessions.Commit(ctx, draft.onto(view))
+}
+
+// onto returns the edit that adds the draft to the viewed thread.
+func (d Draft) onto(view session.View) session.Edit {
+	edit := session.Edit{View: view, Append: []session.Turn{d.Turn}}
+	d.request.At.Stamp(&edit.Head)
+	edit.Own.Starter = cmp.Or(edit.Own.Starter, d.request.asker())
+	if d.picked != (library.Ref{}) {
+		edit.Head.Settings.Context = d.picked
+	}
+	if d.request.At.Extent != locate.Named {
+		edit.Head.Queued = session.Mark{Turn: d.Turn.ID, Position: view.Length}
+	}
+	return edit
+}
+
+// MarkUndelivered records that nobody saw a stored turn, which keeps it out of
+// later prompts.
+func (e *Engine) MarkUndelivered(ctx context.Context, at session.Address, id string) error {
+	return e.Sessions.Update(ctx, at, 1, func(edit *session.Edit) error {
+		turn, position, err := e.Sessions.Find(ctx, edit.View, id)
+		if err != nil || turn == nil {
+			return cmp.Or(err, session.ErrUnchanged)
+		}
+		turn.Outcome = session.Undelivered
+		edit.Replace = map[int]session.Turn{position: *turn}
+		return nil
+	})
+}

@@ -1,0 +1,92 @@
+package engine
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/parley/parley/internal/library"
+	"github.com/parley/parley/internal/llm"
+	"github.com/parley/parley/internal/text"
+)
+
+// failureNotice tells the asker why there is no answer. Nothing that the
+// provider wrote goes into it.
+func failureNotice(reply llm.Reply, err error) string {
+	if failure, ok := errors.AsType[*llm.Error](err); ok {
+		return faultNotice(failure.Fault)
+	}
+	switch {
+	case errors.Is(err, errTimeout):
+		return "The model did not answer within the time limit."
+	case err != nil:
+		return faultNotice(llm.Unavailable)
+	case reply.End == llm.Filtered:
+		return "The provider's content filter withheld the answer."
+	case reply.Reasoning != "" && reply.End != llm.Complete:
+		return "The model was still reasoning when it reached its limit, and gave no answer. Try a narrower question."
+	case reply.Reasoning != "":
+		return "The model reasoned but gave no answer. Please ask again."
+	}
+	return "The model gave an empty answer. Please ask again."
+}
+
+func faultNotice(fault llm.Fault) string {
+	switch fault {
+	case llm.Throttled:
+		return "The model is busy with too many requests. Please ask again in a minute."
+	case llm.Billing:
+		return "The model's account is out of credit or quota. Whoever runs Parley needs to look at it."
+	case llm.Unauthorized:
+		return "The model's server refused Parley's key. Whoever runs Parley needs to look at it."
+	case llm.NoModel:
+		return "The model's server does not know the model that Parley is set to use. Whoever runs Parley needs to look at it."
+	case llm.Overflow:
+		return "This is more than the model can read at once. Send less, or reset the session."
+	case llm.NoImages:
+		return "This model cannot read images."
+	case llm.Blocked:
+		return "The provider's content filter refused the question."
+	case llm.Silent:
+		return "The model fell silent before it answered. Please ask again."
+	case llm.Rejected, llm.NoTools:
+		return "The model's server refused the request."
+	}
+	return "The model is not available right now. Please ask again in a moment."
+}
+
+// endNotice says why an answer is not whole. It is empty if it is.
+func endNotice(reply llm.Reply, err error) string {
+	const incomplete = "This answer is incomplete: "
+	switch {
+	case errors.Is(err, errTimeout):
+		return incomplete + "it reached the time limit."
+	case err != nil, reply.End == llm.Cut:
+		return incomplete + "the connection to the model broke off."
+	case reply.End == llm.Length:
+		return incomplete + "the model reached its token limit."
+	case reply.End == llm.Filtered:
+		return incomplete + "the provider's content filter stopped it."
+	case reply.End == llm.Stalled:
+		return incomplete + "the model fell silent."
+	case reply.End == llm.Endless:
+		return incomplete + "it passed the size limit and was stopped."
+	}
+	return ""
+}
+
+// missingNotice makes a fall-back from a deleted context visible.
+func missingNotice(choice library.Choice) string {
+	if len(choice.Missing) == 0 {
+		return ""
+	}
+	used := "no context was used"
+	if choice.Rule != library.NoRule {
+		used = text.Quote(choice.Item.Name) + " was used"
+	}
+	return "The context " + text.Quote(choice.Missing[0]) + " no longer exists, so " + used + "."
+}
+
+func joinNotices(notices ...string) string {
+	return strings.Join(slices.DeleteFunc(notices, func(notice string) bool { return notice == "" }), " ")
+}

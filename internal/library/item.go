@@ -1,0 +1,110 @@
+// Package library keeps the contexts, patterns and strategies of each team, and
+// says which context applies where.
+//
+// A team's table holds one catalog, which lists its items; one record for each
+// version's text; and people's picks. Every change rewrites the catalog under a
+// version check, so names stay unique and no edit is lost. A turn reads only the
+// table's small revision record, and the catalog only when that has changed.
+package library
+
+import (
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/parley/parley/internal/refusal"
+)
+
+// Global is the team whose library belongs to the operator. Every team sees it.
+const Global = ""
+
+// Limits of a library.
+const (
+	MaxNameLength = 100 // characters, as in a Discord menu
+	MaxTextBytes  = 512 << 10
+	MaxItems      = 5000 // in one team, deleted ones included
+)
+
+// Kind is what an item is for.
+type Kind string
+
+// The kinds of item.
+const (
+	Context  Kind = "context"
+	Pattern  Kind = "pattern"
+	Strategy Kind = "strategy"
+)
+
+// Source is the layer that an item comes from. Earlier layers hide later ones.
+type Source int
+
+// The layers of a shelf.
+const (
+	FromTeam Source = iota
+	FromGlobal
+	FromStarters
+)
+
+// Item is a catalog's entry. Its ID stays the same for good.
+type Item struct {
+	ID      string `json:"id"`
+	Kind    Kind   `json:"kind"`
+	Name    string `json:"name"`
+	Version int    `json:"version"`
+	// Summary is the start of the text, for lists.
+	Summary string `json:"summary,omitempty"`
+	Deleted bool   `json:"deleted,omitempty"`
+	Source  Source `json:"-"`
+}
+
+// Version is one saved text of an item. It never changes.
+type Version struct {
+	Number int       `json:"number"`
+	Text   string    `json:"text"`
+	Author string    `json:"author,omitempty"`
+	At     time.Time `json:"at"`
+}
+
+// Ref points at an item by ID, so it survives a rename. Name is the name when it
+// was picked, to tell people what is missing if the item goes.
+type Ref struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+}
+
+// Ref returns a reference to the item.
+func (i Item) Ref() Ref { return Ref{ID: i.ID, Name: i.Name} }
+
+// CleanName returns name in its stored form, or says why it cannot be one. Names
+// become file names on export, hence the rules about slashes and dots.
+func CleanName(name string) (string, error) {
+	name = norm.NFC.String(strings.TrimSpace(name))
+	switch {
+	case name == "":
+		return "", refusal.New(refusal.Invalid, "A name cannot be empty.")
+	case !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
+		return "", refusal.New(refusal.Invalid, "A name must be printable text on one line.")
+	case utf8.RuneCountInString(name) > MaxNameLength || len(name) > 240:
+		return "", refusal.New(refusal.Invalid, "A name can have at most %d characters and 240 bytes.", MaxNameLength)
+	case strings.ContainsAny(name, `/\`) || strings.Trim(name, ".") == "":
+		return "", refusal.New(refusal.Invalid, "A name cannot hold a slash or be only dots.")
+	}
+	return name, nil
+}
+
+const summaryLength = 80
+
+func summarize(text string) string {
+	line, _, _ := strings.Cut(strings.TrimLeft(text, "# \t\r\n"), "\n")
+	line = strings.TrimSpace(line)
+	count := 0
+	for offset := range line {
+		if count++; count == summaryLength {
+			return strings.TrimSpace(line[:offset]) + "…"
+		}
+	}
+	return line
+}

@@ -1,0 +1,144 @@
+package library
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/parley/parley/internal/storage"
+)
+
+const (
+	cachedCatalogs = 256
+	cachedTexts    = 128
+)
+
+// Library is every team's items in one store. It is safe for concurrent use.
+type Library struct {
+	records      storage.Records
+	starters     *catalog
+	starterTexts map[string]string
+	catalogs     *lru.Cache[string, *catalog]
+	texts        *lru.Cache[textKey, string]
+}
+
+// textKey holds the revision because a restore can give a version other text.
+type textKey struct {
+	revision, id string
+	version      int
+}
+
+// New opens the library. starters, if not nil, holds built-in items as
+// contexts/NAME.md, patterns/NAME.md and strategies/NAME.md. They are not
+// stored, and any stored item of the same name hides one.
+func New(records storage.Records, starters fs.FS) (*Library, error) {
+	l := &Library{records: records, starters: &catalog{}, starterTexts: map[string]string{}}
+	var err error
+	if l.catalogs, err = lru.New[string, *catalog](cachedCatalogs); err != nil {
+		return nil, err
+	}
+	if l.texts, err = lru.New[textKey, string](cachedTexts); err != nil {
+		return nil, err
+	}
+	if starters == nil {
+		return l, nil
+	}
+	for kind, folder := range map[Kind]string{Context: "contexts", Pattern: "patterns", Strategy: "strategies"} {
+		if err := l.addStarters(starters, kind, folder); err != nil {
+			return nil, fmt.Errorf("read starter %s: %w", folder, err)
+		}
+	}
+	return l, nil
+}
+
+func (l *Library) addStarters(starters fs.FS, kind Kind, folder string) error {
+	files, err := fs.Glob(starters, folder+"/*.md")
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		content, err := fs.ReadFile(starters, file)
+		if err != nil {
+			return err
+		}
+		name := strings.TrimSuffix(path.Base(file), ".md")
+		id := "starter-" + string(kind) + "-" + name
+		l.starters.add(Item{ID: id, Kind: kind, Name: name, Version: 1, Summary: summarize(string(content)), Source: FromStarters})
+		l.starterTexts[id] = string(content)
+	}
+	return nil
+}
+
+// Shelf returns what a team sees now.
+func (l *Library) Shelf(ctx context.Context, team string) (*Shelf, error) {
+	shelf, _, err := l.open(ctx, team)
+	return shelf, err
+}
+
+// open reads the shelf, and further records of the team's table in the same trip.
+func (l *Library) open(ctx context.Context, team string, names ...string) (*Shelf, []storage.Record, error) {
+	keys := []storage.Key{{Table: tableOf(team), Name: revisionRecord}, {Table: tableOf(Global), Name: revisionRecord}}
+	for _, name := range names {
+		keys = append(keys, storage.Key{Table: tableOf(team), Name: name})
+	}
+	records, err := l.records.Get(ctx, keys...)
+	if err != nil {
+		return nil, nil, fmt.Errorf("read library: %w", err)
+	}
+	shelf := &Shelf{library: l, team: team}
+	shelf.layers[FromTeam], shelf.layers[FromStarters] = &catalog{}, l.starters
+	if shelf.layers[FromGlobal], err = l.catalogAt(ctx, Global, records[1]); err != nil {
+		return nil, nil, err
+	}
+	if team != Global {
+		if shelf.layers[FromTeam], err = l.catalogAt(ctx, team, records[0]); err != nil {
+			return nil, nil, err
+		}
+	}
+	return shelf, records[2:], nil
+}
+
+// catalogAt returns a team's catalog, from the cache if it has that revision.
+func (l *Library) catalogAt(ctx context.Context, team string, revision storage.Record) (*catalog, error) {
+	if revision.Version == 0 {
+		return &catalog{}, nil
+	}
+	var current string
+	if err := json.Unmarshal(revision.Value, &current); err != nil {
+		return nil, fmt.Errorf("decode library revision: %w", err)
+	}
+	if cached, ok := l.catalogs.Get(team); ok && cached.Revision == current {
+		return cached, nil
+	}
+	c, _, err := l.readCatalog(ctx, team)
+	if err == nil {
+		l.catalogs.Add(team, c)
+	}
+	return c, err
+}
+
+func (l *Library) readCatalog(ctx context.Context, team string) (*catalog, int64, error) {
+	records, err := l.records.Get(ctx, storage.Key{Table: tableOf(team), Name: catalogRecord})
+	if err != nil {
+		return nil, 0, fmt.Errorf("read library: %w", err)
+	}
+	c, err := decodeCatalog(records[0], sourceOf(team))
+	return c, records[0].Version, err
+}
+
+func (l *Library) readVersion(ctx context.Context, team, id string, number int) (Version, error) {
+	var version Version
+	records, err := l.records.Get(ctx, storage.Key{Table: tableOf(team), Name: versionRecord(id, number)})
+	if err == nil {
+		err = json.Unmarshal(records[0].Value, &version)
+	}
+	if err != nil {
+		return version, fmt.Errorf("read version %d of item %s: %w", number, id, err)
+	}
+	return version, nil
+}

@@ -1,0 +1,110 @@
+package library
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/parley/parley/internal/refusal"
+	"github.com/parley/parley/internal/text"
+)
+
+// Shelf is what one team sees at one moment: its own items, then the global
+// ones, then the starters.
+type Shelf struct {
+	library *Library
+	team    string
+	layers  [FromStarters + 1]*catalog
+}
+
+// List returns the items of a kind that no earlier layer hides, by name.
+func (s *Shelf) List(kind Kind) []Item {
+	var items []Item
+	for _, layer := range s.layers {
+		for _, item := range layer.Items {
+			if item.Kind == kind && !item.Deleted && s.visible(item).ID == item.ID {
+				items = append(items, item)
+			}
+		}
+	}
+	slices.SortFunc(items, func(a, b Item) int { return strings.Compare(a.Name, b.Name) })
+	return items
+}
+
+// Find looks a name up. An exact match wins within a layer; otherwise letter
+// case and Unicode form do not matter. The error suggests near names.
+func (s *Shelf) Find(kind Kind, name string) (Item, error) {
+	for _, layer := range s.layers {
+		if item, found, err := match(layer.live(kind, name), name); found || err != nil {
+			return item, err
+		}
+	}
+	var names []string
+	for _, item := range s.List(kind) {
+		names = append(names, item.Name)
+	}
+	message := "There is no " + string(kind) + " named " + text.Quote(name) + "."
+	return Item{}, refusal.New(refusal.NotFound, "%s%s", message, text.Suggest(name, names))
+}
+
+// match picks, from items whose names are alike, the one that name means.
+func match(items []Item, name string) (Item, bool, error) {
+	name = norm.NFC.String(name)
+	var names []string
+	for _, item := range items {
+		if item.Name == name || len(items) == 1 {
+			return item, true, nil
+		}
+		names = append(names, item.Name)
+	}
+	if len(items) == 0 {
+		return Item{}, false, nil
+	}
+	return Item{}, false, refusal.New(refusal.Invalid, "%s could mean %s. Type the one you want exactly.", text.Quote(name), text.Either(names))
+}
+
+// Follow returns the item that a reference stands for now, if there is one.
+func (s *Shelf) Follow(ref Ref) (Item, bool) {
+	for _, layer := range s.layers {
+		if i, ok := layer.byID[ref.ID]; ok {
+			item := s.visible(layer.Items[i])
+			return item, !item.Deleted
+		}
+	}
+	return Item{}, false
+}
+
+// visible returns the item that hides this one, or the item itself.
+func (s *Shelf) visible(item Item) Item {
+	for _, layer := range s.layers[:item.Source] {
+		if hiding, found, _ := match(layer.live(item.Kind, item.Name), item.Name); found {
+			return hiding
+		}
+	}
+	return item
+}
+
+// Text returns the current text of an item from this shelf.
+func (s *Shelf) Text(ctx context.Context, item Item) (string, error) {
+	if item.Source == FromStarters {
+		return s.library.starterTexts[item.ID], nil
+	}
+	key := textKey{s.layers[item.Source].Revision, item.ID, item.Version}
+	if cached, ok := s.library.texts.Get(key); ok {
+		return cached, nil
+	}
+	version, err := s.library.readVersion(ctx, s.owner(item), item.ID, item.Version)
+	if err == nil {
+		s.library.texts.Add(key, version.Text)
+	}
+	return version.Text, err
+}
+
+func (s *Shelf) owner(item Item) string {
+	if item.Source == FromTeam {
+		return s.team
+	}
+	return Global
+}

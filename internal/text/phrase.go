@@ -1,0 +1,50 @@
+package text
+
+import (
+	"strconv"
+	"strings"
+)
+
+const maxQuoted = 120
+
+// Quote puts what someone typed in quotation marks, on one line and shortened.
+func Quote(typed string) string {
+	runes := []rune(strings.Join(strings.Fields(typed), " "))
+	if len(runes) > maxQuoted {
+		runes = append(runes[:maxQuoted], '…')
+	}
+	return `"` + string(runes) + `"`
+}
+
+// Either lists names as alternatives: "a", "b" or "c".
+func Either(names []string) string {
+	var list strings.Builder
+	for i, name := range names {
+		switch {
+		case i > 0 && i == len(names)-1:
+			list.WriteString(" or ")
+		case i > 0:
+			list.WriteString(", ")
+		}
+		list.WriteString(Quote(name))
+	}
+	return list.String()
+}
+
+// Suggest is a sentence, with a space before it, that offers the candidates
+// nearest to name. It is empty if none is near.
+func Suggest(name string, candidates []string) string {
+	nearest := Nearest(name, candidates)
+	if len(nearest) == 0 {
+		return ""
+	}
+	return " Did you mean " + Either(nearest) + "?"
+}
+
+// Count gives a number with a noun that takes "s" in the plural.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
