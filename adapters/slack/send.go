@@ -31,7 +31,7 @@ func (*adapter) Render(text string, limit int) []string {
 
 // EditBudget is one pool for the workspace, as Slack counts per method and app.
 func (*adapter) EditBudget(place adapters.Place) platform.Budget {
-	return platform.Budget{Pool: "slack:" + place.Workspace, Edits: editsPerMinute, Window: time.Minute}
+	return platform.Budget{Pool: "slack:" + place.Workspace, Uses: editsPerMinute, Window: time.Minute}
 }
 
 func (a *adapter) Send(ctx context.Context, post adapters.Post) (string, error) {

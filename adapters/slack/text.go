@@ -36,8 +36,8 @@ func typedText(source, bot string) (text string, mentioned bool) {
 func closeGap(before []byte, after string) ([]byte, string) {
 	trimmed := strings.TrimLeft(after, blanks)
 	switch {
-	case len(before) == 0:
-		return before, strings.TrimLeft(trimSalutation(trimmed), "\r\n")
+	case len(bytes.TrimSpace(before)) == 0:
+		return before[:0], strings.TrimLeft(trimSalutation(trimmed), "\r\n")
 	case trimmed == "":
 		return bytes.TrimRight(before, blanks+"\r\n"), ""
 	case strings.ContainsRune("\r\n", rune(trimmed[0])), trimmed == after && strings.ContainsRune(",.?!", rune(after[0])):
