@@ -17,7 +17,7 @@ func (a *App) newBot() (*bot.Bot, error) {
 	return bot.New(bot.Config{
 		Backend:  a.Backend,
 		Engine:   a.Engine,
-		Commands: a.Commands,
+		Runner:   a.Commands,
 		Adapters: platforms,
 		Rules:    a.rules(),
 		Logger:   a.Logger,

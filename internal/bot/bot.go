@@ -26,7 +26,7 @@ import (
 type Config struct {
 	Backend  storage.Backend
 	Engine   *engine.Engine
-	Commands *command.Runner
+	Runner   *command.Runner
 	Adapters []adapters.Adapter
 	Rules    locate.Rules
 	Limits   Limits

@@ -33,6 +33,7 @@ type payload struct {
 type follow struct {
 	Place adapters.Place `json:"place"`
 	Asker string         `json:"asker"`
+	Last  string         `json:"last"`
 }
 
 // Receive stores a message that needs an answer, and wakes the workers.
@@ -88,9 +89,11 @@ func (l *lane) offer(message adapters.Message) (offer queue.Offer, err error) {
 	case len(message.Text) > maxMessageBytes:
 		stored.Message.Text = ""
 		stored.Refusal = fmt.Sprintf("That message is over the limit of %d KiB, so I did not read it.", maxMessageBytes>>10)
+	case isCommand && command.Question(line) != "":
+		stored.Message.Text = command.Question(line)
 	case isCommand:
 		stored.Command, stored.Message.Text = line, ""
-	case strings.TrimSpace(message.Text) == "":
+	case strings.TrimSpace(message.Text) == "" && message.Quoted == nil:
 		stored.Command = "help"
 	}
 	at := l.locate(stored)
@@ -102,7 +105,7 @@ func (l *lane) offer(message adapters.Message) (offer queue.Offer, err error) {
 	}
 	if stored.isQuestion() && (at.Place.Thread != "" || at.Place.Direct) {
 		offer.Follow = &queue.Follow{Lane: l.name, Key: at.Conversation()}
-		offer.Follow.Value, err = json.Marshal(follow{Place: at.Place, Asker: message.Author.ID})
+		offer.Follow.Value, err = json.Marshal(follow{Place: at.Place, Asker: message.Author.ID, Last: message.ID})
 	}
 	return offer, err
 }

@@ -18,6 +18,7 @@ const (
 	// does not use up the budget.
 	previewPause    = time.Second
 	maxPreviewPause = 10 * time.Second
+	typingPause     = 7 * time.Second
 	previewMark     = "…"
 )
 
@@ -62,11 +63,15 @@ func (p *preview) stop() {
 func (p *preview) run(ctx context.Context) {
 	defer close(p.done)
 	began, shown := time.Now(), ""
+	var typed time.Time
 	for ctx.Err() == nil {
 		p.mu.Lock()
 		text := strings.TrimSpace(p.text.String())
 		p.mu.Unlock()
 		pause := min(previewPause+time.Since(began)/8, maxPreviewPause)
+		if time.Since(typed) >= typingPause && p.reply.typing(ctx) {
+			typed = time.Now()
+		}
 		if text != shown {
 			wait, err := p.show(ctx, text)
 			if _, final := undeliverable(err); final {
@@ -85,6 +90,19 @@ func (p *preview) run(ctx context.Context) {
 			return
 		}
 	}
+}
+
+// typing shows that an answer is coming, while none of it is posted. It reports
+// whether it tried.
+func (r *reply) typing(ctx context.Context) bool {
+	typist, ok := r.adapter.(platform.Typist)
+	if !ok || len(r.Pieces) > 0 && r.Pieces[0].ID != "" {
+		return false
+	}
+	if err := r.call(ctx, func(ctx context.Context) error { return typist.Typing(ctx, r.place, *r.asked) }); err != nil {
+		r.log.Debug("could not show typing", "ref", r.ref, "error", err)
+	}
+	return true
 }
 
 // show brings the messages up to date as far as the budget allows. If it does

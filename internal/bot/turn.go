@@ -6,7 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/engine"
+	"github.com/parley/parley/internal/locate"
 	"github.com/parley/parley/internal/markdown"
 	"github.com/parley/parley/internal/refusal"
 	"github.com/parley/parley/internal/session"
@@ -60,8 +62,7 @@ func (j *job) turn(ctx context.Context) (map[string]string, error) {
 func (j *job) draft(ctx context.Context, view session.View) (engine.Draft, error) {
 	request := engine.Request{At: j.at, Turn: j.reply.ref}
 	for _, e := range j.batch {
-		author := j.named(ctx, e.Message.Place, e.Message.Author)
-		request.Input = append(request.Input, session.Message{Role: session.User, Text: e.Message.Text, ID: e.id, Author: author})
+		request.Input = append(request.Input, j.said(ctx, e.Message.Place, e.Message))
 	}
 	if j.held.Claimed.Attempt > j.Limits.Attempts {
 		return j.Engine.Fail(request, noticeGaveUp, errors.New("too many attempts")), nil
@@ -77,6 +78,19 @@ func (j *job) draft(ctx context.Context, view session.View) (engine.Draft, error
 		return j.Engine.Fail(request, refused.Message, errors.New("the request was refused")), nil
 	}
 	return draft, err
+}
+
+// said is a platform's message as a session keeps it.
+func (j *job) said(ctx context.Context, place adapters.Place, message adapters.Message) session.Message {
+	said := session.Message{
+		Role: session.User, Text: message.Text,
+		ID: locate.MessageID(j.name, place, message.ID), Author: j.named(ctx, place, message.Author),
+	}
+	if message.Quoted != nil {
+		quoted := j.said(ctx, place, *message.Quoted)
+		said.Quoted = &quoted
+	}
+	return said
 }
 
 func (j *job) deliverTurn(ctx context.Context, turn session.Turn) (outcome string, err error) {

@@ -66,9 +66,11 @@ func (o *turnOptions) respond(cmd *cobra.Command, a *app.App, typed string) erro
 	typed = strings.TrimSpace(strings.TrimPrefix(typed, "\ufeff"))
 	if line, ok := command.Line(typed); ok {
 		result := a.Commands.Run(cmd.Context(), command.Request{At: o.location(), Line: line, Prefix: "!"})
-		screen := newScreen()
-		screen.write(markdown.Plain(result.Text))
-		return screen.endLine()
+		if typed = result.Question; typed == "" {
+			screen := newScreen()
+			screen.write(markdown.Plain(result.Text))
+			return screen.endLine()
+		}
 	}
 	if typed == "" {
 		return nil

@@ -26,8 +26,9 @@ func Line(message string) (line string, ok bool) {
 }
 
 // parse finds the command that a line names, and its arguments by name.
-func parse(line, prefix string) (Spec, map[string]string, error) {
-	spec, rest, err := lookUp(line, prefix)
+func parse(request Request) (Spec, map[string]string, error) {
+	prefix := request.Prefix
+	spec, rest, err := lookUp(request.Line, prefix)
 	if err != nil {
 		return spec, nil, err
 	}
@@ -35,12 +36,14 @@ func parse(line, prefix string) (Spec, map[string]string, error) {
 	for i, arg := range spec.Args {
 		var value string
 		switch {
+		case request.Args != nil && arg.Text:
+			value = trimText(request.Args[arg.Name])
+		case request.Args != nil:
+			value = wholePhrase(request.Args[arg.Name])
 		case arg.Text:
 			value, rest = trimText(rest), ""
 		case i == len(spec.Args)-1:
-			if value, rest = cutPhrase(rest); strings.TrimSpace(rest) != "" {
-				value, rest = value+" "+strings.Join(strings.Fields(rest), " "), ""
-			}
+			value, rest = wholePhrase(rest), ""
 		default:
 			value, rest = cutPhrase(rest)
 		}
@@ -126,6 +129,14 @@ func cutPhrase(s string) (phrase, rest string) {
 		}
 	}
 	return cutWord(s)
+}
+
+// wholePhrase takes all of s as one value, with or without quotes around it.
+func wholePhrase(s string) string {
+	if phrase, rest := cutPhrase(s); strings.TrimSpace(rest) == "" {
+		return phrase
+	}
+	return strings.TrimSpace(s)
 }
 
 // trimText drops the gap before a text, and keeps the indentation of one that

@@ -23,7 +23,10 @@ type Runner struct {
 type Request struct {
 	At     locate.Location // where it was typed
 	Caller adapters.Person
-	Line   string // without the prefix
+	// Line is the command as typed, without the prefix. A platform that has parsed
+	// it already gives its path here, and Args.
+	Line   string
+	Args   map[string]string
 	Prefix string // how a command starts there, such as "/parley " or "!"
 }
 
@@ -34,6 +37,8 @@ type Result struct {
 	// Announcement is for everyone in the place, when something shared changed.
 	// It says all that Text does.
 	Announcement string `json:"announcement,omitempty"`
+	// Question, if set, is to be asked of the model as the caller's message.
+	Question string `json:"question,omitempty"`
 }
 
 // call is a command in progress.
@@ -46,7 +51,7 @@ type call struct {
 // Run never fails: a refusal comes back as text, and any other error as a
 // reference to its log line.
 func (r *Runner) Run(ctx context.Context, request Request) Result {
-	spec, args, err := parse(request.Line, request.Prefix)
+	spec, args, err := parse(request)
 	var result Result
 	if err == nil {
 		result, err = spec.run(&call{Runner: r, Request: request, args: args}, ctx)

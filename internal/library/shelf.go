@@ -33,6 +33,15 @@ func (s *Shelf) List(kind Kind) []Item {
 	return items
 }
 
+// Names returns the names of the items that List does.
+func (s *Shelf) Names(kind Kind) []string {
+	var names []string
+	for _, item := range s.List(kind) {
+		names = append(names, item.Name)
+	}
+	return names
+}
+
 // Find looks a name up. An exact match wins within a layer; otherwise letter
 // case and Unicode form do not matter. The error suggests near names.
 func (s *Shelf) Find(kind Kind, name string) (Item, error) {
@@ -41,12 +50,8 @@ func (s *Shelf) Find(kind Kind, name string) (Item, error) {
 			return item, err
 		}
 	}
-	var names []string
-	for _, item := range s.List(kind) {
-		names = append(names, item.Name)
-	}
 	message := "There is no " + string(kind) + " named " + text.Quote(name) + "."
-	return Item{}, refusal.New(refusal.NotFound, "%s%s", message, text.Suggest(name, names))
+	return Item{}, refusal.New(refusal.NotFound, "%s%s", message, text.Suggest(name, s.Names(kind)))
 }
 
 // match picks, from items whose names are alike, the one that name means.

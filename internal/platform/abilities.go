@@ -17,15 +17,21 @@ type Acknowledger interface {
 	Acknowledge(ctx context.Context, message adapters.Message) error
 }
 
+// Typist shows that an answer is being written. The bot calls it about every
+// eight seconds until the reply's first message is posted.
+type Typist interface {
+	Typing(ctx context.Context, place adapters.Place, asked adapters.Message) error
+}
+
 // Pacer tells how fast messages may be edited. Without it there are no previews.
 type Pacer interface {
 	EditBudget(place adapters.Place) Budget
 }
 
-// Budget is an allowance of edits that all instances share.
+// Budget is an allowance that all instances share: so many uses in any window.
 type Budget struct {
-	Pool   string // places with the same pool draw on one allowance
-	Edits  int
+	Pool   string // budgets with the same pool are one allowance
+	Uses   int
 	Window time.Duration
 }
 

@@ -2,6 +2,7 @@ package platform
 
 import (
 	"context"
+	"time"
 
 	"github.com/parley/parley/adapters"
 )
@@ -10,24 +11,24 @@ import (
 // passes to Run is a Host.
 type Host interface {
 	adapters.Inbox
-	// Command runs a slash command at once and returns what to show the caller.
-	// It may outlast the platform's deadline, so acknowledge first. Failures come
-	// back as text that is safe to show.
-	Command(ctx context.Context, call Call) Response
+	Commander
+	Coordinator
 }
 
-// Call is one use of a slash command.
-type Call struct {
-	ID     string // unique to this use
-	Place  adapters.Place
-	Caller adapters.Person
-	// Line is what followed "/parley", as the person typed it.
-	Line string
+// Coordinator is what instances on one platform share through the store.
+type Coordinator interface {
+	// Take draws one use from an allowance that all instances share. If none is
+	// left, wait is the time until one is. An allowance of one use elects a single
+	// instance for a job.
+	Take(ctx context.Context, allowance Budget) (granted bool, wait time.Duration, err error)
+	// Followed lists up to limit conversations in which the bot listens without a
+	// mention, the latest first.
+	Followed(ctx context.Context, limit int) ([]Followed, error)
 }
 
-// Response is shown to the caller alone.
-type Response struct {
-	// Text is Markdown, for the adapter to pass through Render. If it is empty
-	// there is nothing to show.
-	Text string
+// Followed is a thread or direct conversation that the bot listens in.
+type Followed struct {
+	Place adapters.Place
+	// Last is the ID of the question that was last accepted there.
+	Last string
 }

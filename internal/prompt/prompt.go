@@ -39,6 +39,9 @@ func (p Prompt) appendMessages(out []llm.Message, messages []session.Message) []
 		if name := cmp.Or(message.Author.Name, message.Author.ID); p.NameSpeakers && name != "" {
 			next.Text = name + ": " + next.Text
 		}
+		if message.Quoted != nil {
+			next.Text = quote(*message.Quoted) + next.Text
+		}
 		if last := len(out) - 1; last >= 0 && out[last].Role == next.Role {
 			out[last].Text += "\n\n" + next.Text
 			continue
@@ -46,6 +49,12 @@ func (p Prompt) appendMessages(out []llm.Message, messages []session.Message) []
 		out = append(out, next)
 	}
 	return out
+}
+
+// quote sets a message that is replied to apart from the reply.
+func quote(quoted session.Message) string {
+	author := cmp.Or(quoted.Author.Name, quoted.Author.ID, "someone")
+	return "In reply to " + author + ":\n> " + strings.ReplaceAll(quoted.Text, "\n", "\n> ") + "\n\n"
 }
 
 // Window returns the latest answered turns that together have at most

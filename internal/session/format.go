@@ -82,6 +82,8 @@ type Message struct {
 	// ID is the identity of a message that came from a platform.
 	ID     string          `json:"id,omitempty"`
 	Author adapters.Person `json:"author,omitzero"`
+	// Quoted is the message that this one replies to.
+	Quoted *Message `json:"quoted,omitempty"`
 }
 
 // Answer is the text that the model gave in this turn.

@@ -5,30 +5,9 @@ import (
 	"time"
 
 	"github.com/parley/parley/internal/command"
-	"github.com/parley/parley/internal/platform"
 )
 
 const commandTimeout = 30 * time.Second
-
-// Command runs a slash command at once. It takes no lease, so it does not wait
-// for a running answer.
-func (l *lane) Command(ctx context.Context, call platform.Call) platform.Response {
-	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
-	defer cancel()
-	result := l.Commands.Run(ctx, command.Request{
-		At:     l.Rules.Locate(l.name, call.Place, false),
-		Caller: l.named(ctx, call.Place, call.Caller),
-		Line:   call.Line,
-		Prefix: "/parley ",
-	})
-	if result.Announcement != "" {
-		if err := l.newReply(call.Place, nil, refOf(call.ID)).deliver(ctx, result.Announcement); err != nil {
-			l.log.Warn("could not announce a change", "error", err)
-			result.Text += "\n\nI could not announce this here, so the others have not been told."
-		}
-	}
-	return platform.Response{Text: result.Text}
-}
 
 // command runs a command in its text form. That comes through the queue, so it
 // outlasts a crash and keeps its order among the questions around it.
@@ -63,7 +42,7 @@ func (j *job) runCommand(ctx context.Context) command.Result {
 	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
 	message := j.anchor.Message
-	return j.Commands.Run(ctx, command.Request{
+	return j.Runner.Run(ctx, command.Request{
 		At: j.at, Caller: j.named(ctx, message.Place, message.Author), Line: j.anchor.Command, Prefix: "!",
 	})
 }

@@ -1,0 +1,48 @@
+package command
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/parley/parley/internal/library"
+	"github.com/parley/parley/internal/text"
+)
+
+// Suggest completes one argument from what request.Args holds of it: first the
+// values that start so, then those that contain it, and failing both the nearest.
+func (r *Runner) Suggest(ctx context.Context, request Request, argument string, limit int) []string {
+	spec, _, err := lookUp(request.Line, request.Prefix)
+	at := slices.IndexFunc(spec.Args, func(arg Arg) bool { return arg.Name == argument && arg.Suggests() })
+	if err != nil || at < 0 {
+		return nil
+	}
+	values, err := spec.Args[at].suggest(&call{Runner: r, Request: request, args: request.Args}, ctx)
+	if err != nil {
+		r.Logger.Error("suggestions failed", "command", spec.Path, "error", err)
+		return nil
+	}
+	typed := wholePhrase(request.Args[argument])
+	wanted := text.Fold(typed)
+	var starting, containing []string
+	for _, value := range values {
+		if folded := text.Fold(value); strings.HasPrefix(folded, wanted) {
+			starting = append(starting, value)
+		} else if strings.Contains(folded, wanted) {
+			containing = append(containing, value)
+		}
+	}
+	matches := slices.Concat(starting, containing)
+	if len(matches) == 0 {
+		matches = text.Nearest(typed, values)
+	}
+	return matches[:min(len(matches), limit)]
+}
+
+func (c *call) contextNames(ctx context.Context) ([]string, error) {
+	shelf, err := c.Engine.Library.Shelf(ctx, c.At.Team)
+	if err != nil {
+		return nil, err
+	}
+	return shelf.Names(library.Context), nil
+}
