@@ -27,6 +27,8 @@ const (
 )
 
 type slashCommand struct {
+	Name        string `json:"command"`
+	Command     string `json:"command"`
 	Text        string `json:"text"`
 	ChannelID   string `json:"channel_id"`
 	UserID      string `json:"user_id"`
@@ -35,9 +37,9 @@ type slashCommand struct {
 	ResponseURL string `json:"response_url"`
 }
 
-// handleCommand ignores the command's name, which each installation chooses.
+// handleCommand takes any name for the command, which each installation chooses.
 func (d *dispatcher) handleCommand(ctx context.Context, command slashCommand, ack ackFunc) {
-	host, ok := d.inbox.(platform.Host)
+	host, ok := d.inbox.(platform.Commander)
 	if !ok {
 		ack(&ackBody{Text: noCommandsNote})
 		return
@@ -56,6 +58,8 @@ func (d *dispatcher) handleCommand(ctx context.Context, command slashCommand, ac
 			ID:     cmp.Or(command.TriggerID, rand.Text()),
 			Place:  d.self.place(command.ChannelID),
 			Caller: adapters.Person{ID: command.UserID, Name: command.UserName},
+			Name:   command.Command,
+			Name:   command.Name,
 			Line:   strings.TrimSpace(line),
 		}
 		running, cancel := context.WithTimeout(ctx, commandTimeout)

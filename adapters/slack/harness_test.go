@@ -27,8 +27,10 @@ const (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-// recorder is a Host. Its hooks are set before Run starts.
+// recorder is the part of a Host that the adapter uses. Its hooks are set before Run starts.
 type recorder struct {
+	platform.Commander
+
 	onReceive func(context.Context, adapters.Message) error
 	onCommand func(context.Context, platform.Call) string
 
