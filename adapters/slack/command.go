@@ -27,7 +27,6 @@ const (
 )
 
 type slashCommand struct {
-	Name        string `json:"command"`
 	Command     string `json:"command"`
 	Text        string `json:"text"`
 	ChannelID   string `json:"channel_id"`
@@ -59,7 +58,6 @@ func (d *dispatcher) handleCommand(ctx context.Context, command slashCommand, ac
 			Place:  d.self.place(command.ChannelID),
 			Caller: adapters.Person{ID: command.UserID, Name: command.UserName},
 			Name:   command.Command,
-			Name:   command.Name,
 			Line:   strings.TrimSpace(line),
 		}
 		running, cancel := context.WithTimeout(ctx, commandTimeout)
