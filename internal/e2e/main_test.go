@@ -1,0 +1,30 @@
+package e2e
+
+import (
+	"flag"
+	"io"
+	"os"
+	"testing"
+
+	"github.com/parley/parley/internal/cli"
+)
+
+// childVariable makes the test binary run as the parley command.
+const childVariable = "E2E_RUN_PARLEY"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(childVariable) != "" {
+		go func() {
+			// The input ends when the tests do, even if they crash.
+			_, _ = io.Copy(io.Discard, os.Stdin)
+			os.Exit(3)
+		}()
+		os.Exit(cli.Main())
+	}
+	// These tests mostly wait for timers, so more can run than there are cores.
+	// The command line is parsed later, and overrides this.
+	if err := flag.Set("test.parallel", "12"); err != nil {
+		panic(err)
+	}
+	os.Exit(m.Run())
+}
