@@ -49,7 +49,7 @@ func TestACommandIsAcknowledgedFirstAndOutlastsAStop(t *testing.T) {
 		b.start()
 		b.slash("context use a<b & c")
 		call := await(t, calls)
-		if call.ID == "" || call.Place != general || call.Caller.ID != fakes.SlackMember || call.Line != "context use a<b & c" {
+		if call.ID == "" || call.Name != "/any-name" || call.Place != general || call.Caller.ID != fakes.SlackMember || call.Line != "context use a<b & c" {
 			t.Errorf("call %+v", call)
 		}
 		b.stop()

@@ -65,8 +65,8 @@ func (e *event) isNewMessage() bool {
 // place takes the workspace from the token, since a payload from a shared channel
 // can name the other side's. Only the ID tells that a channel is direct in every
 // kind of payload.
-func (self identity) place(channel string) adapters.Place {
-	return adapters.Place{Workspace: self.workspace, Channel: channel, Direct: strings.HasPrefix(channel, "D")}
+func (id identity) place(channel string) adapters.Place {
+	return adapters.Place{Workspace: id.workspace, Channel: channel, Direct: strings.HasPrefix(channel, "D")}
 }
 
 // parseTimestamp reads "seconds.microseconds" exactly, which a float cannot.

@@ -90,8 +90,8 @@ func (a *adapter) readPage(ctx context.Context, place adapters.Place, oldest, cu
 	return page.Messages, page.ResponseMetaData.NextCursor, nil
 }
 
-func (self identity) wrote(message *slackapi.Message) bool {
-	return message.User == self.user || (self.bot != "" && message.BotID == self.bot)
+func (id identity) wrote(message *slackapi.Message) bool {
+	return message.User == id.user || (id.bot != "" && message.BotID == id.bot)
 }
 
 func hasKey(message *slackapi.Message, key string) bool {

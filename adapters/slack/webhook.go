@@ -79,6 +79,7 @@ func decodeRequest(contentType string, body []byte) (*delivery, error) {
 	case form.Has("command") && !form.Has("ssl_check"):
 		in.Kind = kindCommand
 		in.Payload.slashCommand = slashCommand{
+			Command:     form.Get("command"),
 			Text:        form.Get("text"),
 			ChannelID:   form.Get("channel_id"),
 			UserID:      form.Get("user_id"),

@@ -32,24 +32,25 @@ type entry struct {
 
 // unreadableError names an entry that this release cannot decode.
 type unreadableError struct {
-	id    string
+	entry
 	cause error
 }
 
 func (e *unreadableError) Error() string { return fmt.Sprintf("queue entry %s: %v", e.id, e.cause) }
 
 // decodeEntries returns the entries in the platform's order.
-func decodeEntries(stored []queue.Entry) ([]entry, error) {
+func decodeEntries(stored []queue.Entry) ([]entry, *unreadableError) {
 	entries := make([]entry, len(stored))
 	for i, s := range stored {
-		entries[i] = entry{id: s.ID, age: s.Age}
-		err := json.Unmarshal(s.Payload, &entries[i].payload)
-		if err == nil && entries[i].Format > storage.Format {
-			err = fmt.Errorf("it has the newer format %d", entries[i].Format)
+		e := entry{id: s.ID, age: s.Age}
+		err := json.Unmarshal(s.Payload, &e.payload)
+		if e.Format > storage.Format {
+			err = fmt.Errorf("it has the newer format %d", e.Format)
 		}
 		if err != nil {
-			return nil, &unreadableError{id: s.ID, cause: err}
+			return nil, &unreadableError{entry: e, cause: err}
 		}
+		entries[i] = e
 	}
 	slices.SortStableFunc(entries, func(a, b entry) int { return a.Message.Sent.Compare(b.Message.Sent) })
 	return entries, nil

@@ -3,7 +3,7 @@
 //
 // A message goes through intake.go into the queue. dispatch.go claims sessions,
 // job.go takes one through a turn or a command, and reply.go, preview.go and
-// deliver.go put the text on the platform.
+// deliver.go put the text on the platform. settle.go ends what cannot be shown.
 package bot
 
 import (

@@ -13,10 +13,16 @@ const commandTimeout = 30 * time.Second
 // outlasts a crash and keeps its order among the questions around it.
 func (j *job) command(ctx context.Context) (map[string]string, error) {
 	if j.progress.Result == nil {
+		if j.overdrawn() > 0 {
+			return j.giveUp(ctx)
+		}
 		if err := j.held.Check(ctx); err != nil {
 			return nil, err
 		}
 		result := j.runCommand(ctx)
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx) // the result may say only that it was cut short
+		}
 		j.progress.Result = &result
 		if err := j.save(ctx); err != nil {
 			return nil, err
@@ -28,8 +34,8 @@ func (j *job) command(ctx context.Context) (map[string]string, error) {
 	} else {
 		delivery = j.reply.confide(ctx, result.Text)
 	}
-	shown, err := j.settle(ctx, delivery, j.anchor.age)
-	return map[string]string{j.anchor.id: outcomeIf(shown, outcomeCommand)}, err
+	outcome, err := j.settle(ctx, delivery, outcomeCommand)
+	return map[string]string{j.anchor.id: outcome}, err
 }
 
 func (j *job) runCommand(ctx context.Context) command.Result {

@@ -9,7 +9,6 @@ import (
 	"github.com/cenkalti/backoff/v5"
 
 	"github.com/parley/parley/adapters"
-	"github.com/parley/parley/internal/markdown"
 	"github.com/parley/parley/internal/platform"
 )
 
@@ -21,7 +20,8 @@ const (
 	noticeBlank      = "The answer has nothing in it that can be shown here."
 )
 
-// postponedError reports that the platform is not taking messages for now.
+// postponedError reports a wait that is no fault of the turn, as when the platform
+// is not taking messages for now.
 type postponedError struct {
 	error
 	wait time.Duration
@@ -54,7 +54,12 @@ func (r *reply) deliver(ctx context.Context, text string) error {
 				return err
 			}
 		}
-		return r.trim(ctx, len(pieces))
+		err := r.trim(ctx, len(pieces))
+		if _, final := undeliverable(err); final {
+			r.log.Warn("could not remove a surplus message", "ref", r.ref, "error", err)
+			return nil // the text itself is shown whole
+		}
+		return err
 	})
 }
 
@@ -106,19 +111,6 @@ func (r *reply) confide(ctx context.Context, text string) error {
 	})
 }
 
-// apologize tells the asker why there is no reply, if there is a way left to.
-func (r *reply) apologize(ctx context.Context, reason string) {
-	whisperer, ok := r.adapter.(platform.Whisperer)
-	if !ok {
-		return
-	}
-	notice := r.render(markdown.Escape("I could not post my reply. " + reason + " (ref " + r.ref + ")"))[0]
-	err := r.call(ctx, func(ctx context.Context) error { return whisperer.Whisper(ctx, r.asked.Place, r.asked.Author, notice) })
-	if err != nil {
-		r.log.Warn("could not tell the asker either", "ref", r.ref, "error", err)
-	}
-}
-
 // render never returns an empty list, so that every reply shows something.
 func (r *reply) render(text string) []string {
 	if pieces := r.adapter.Render(text, r.Limit); len(pieces) > 0 {
@@ -133,14 +125,14 @@ func (r *reply) persist(ctx context.Context, try func() error) error {
 	deadline := time.Now().Add(deliveryPatience)
 	for faults := 0; ; {
 		err := try()
-		_, final := undeliverable(err)
-		if _, ours := errors.AsType[*storeError](err); err == nil || final || ours || ctx.Err() != nil {
+		if _, final := undeliverable(err); err == nil || final || interrupted(ctx, err) {
 			return err
 		}
 		var wait time.Duration
 		if limited, ok := errors.AsType[*adapters.RateLimitError](err); ok {
 			// The jitter keeps all who were refused from coming back at once.
-			wait = limited.RetryAfter + rand.N(limited.RetryAfter/4+100*time.Millisecond)
+			wait = max(limited.RetryAfter, pauses.InitialInterval)
+			wait += rand.N(wait / 4)
 		} else if !errors.Is(err, adapters.ErrTooLong) {
 			faults, wait = faults+1, pauses.NextBackOff()
 		}
@@ -151,6 +143,12 @@ func (r *reply) persist(ctx context.Context, try func() error) error {
 			return context.Cause(ctx)
 		}
 	}
+}
+
+// interrupted reports whether a delivery failed on our side, and not the platform's.
+func interrupted(ctx context.Context, err error) bool {
+	_, ours := errors.AsType[*storeError](err)
+	return ours || ctx.Err() != nil
 }
 
 // sleep reports whether the whole pause passed before stop.

@@ -11,6 +11,7 @@ import (
 	"github.com/parley/parley/internal/lease"
 	"github.com/parley/parley/internal/locate"
 	"github.com/parley/parley/internal/queue"
+	"github.com/parley/parley/internal/storage"
 )
 
 // What the queue remembers of a finished entry.
@@ -24,7 +25,7 @@ const (
 
 const (
 	// retryDelay, times the attempt, is the pause after a fault on our side.
-	retryDelay = time.Second
+	retryDelay, maxRetryDelay = time.Second, 30 * time.Second
 	// redeliveryDelay is the pause while the platform is not taking messages.
 	redeliveryDelay = 5 * time.Second
 	// spareAttempts past the cap are for storing and delivering the failure.
@@ -56,7 +57,7 @@ func (l *lane) work(held *lease.Lease) (more bool) {
 		}
 		return more
 	}
-	release := queue.Release{Delay: retryDelay * time.Duration(held.Claimed.Attempt)}
+	release := queue.Release{Delay: min(retryDelay*time.Duration(held.Claimed.Attempt), maxRetryDelay)}
 	pause, postponed := errors.AsType[*postponedError](err)
 	switch cause := context.Cause(held.Context()); {
 	case errors.Is(cause, errHandover):
@@ -65,7 +66,7 @@ func (l *lane) work(held *lease.Lease) (more bool) {
 	case errors.Is(cause, queue.ErrLost):
 		log.Warn("turn abandoned: another worker has the session")
 	case postponed:
-		log.Warn("delivery postponed", "error", err)
+		log.Warn("turn postponed", "error", err)
 		release = queue.Release{Delay: max(pause.wait, redeliveryDelay), Refund: true}
 	default:
 		log.Error("attempt failed", "error", err)
@@ -78,42 +79,58 @@ func (l *lane) work(held *lease.Lease) (more bool) {
 
 // attempt returns the outcome of each entry that it dealt with.
 func (l *lane) attempt(held *lease.Lease) (outcomes map[string]string, err error) {
+	entries, unreadable := decodeEntries(held.Claimed.Entries)
+	if unreadable != nil {
+		if unreadable.Format > storage.Format && unreadable.age < l.Limits.MaxAge {
+			return nil, &postponedError{error: unreadable} // for an instance of the newer release
+		}
+		l.log.Error("dropped an entry that cannot be read", "error", unreadable)
+		return map[string]string{unreadable.id: outcomeUnreadable}, nil
+	}
+	ctx, j := held.Context(), l.newJob(held, entries)
+	err = guard(func() (err error) {
+		outcomes, err = j.run(ctx)
+		return err
+	})
+	// No count of attempts drops a message unseen: only a failure that still cannot
+	// be shown once the message is too old.
+	if err != nil && ctx.Err() == nil && j.overdrawn() > spareAttempts && j.anchor.age >= l.Limits.MaxAge {
+		l.log.Error("dropped a message whose failure cannot be shown", "message", j.anchor.id, "error", err)
+		return map[string]string{j.anchor.id: outcomeUndelivered}, nil
+	}
+	return outcomes, err
+}
+
+// guard turns a panic into an error, so that one message cannot end the process.
+func guard(run func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			// The value could hold message text, so only its type is logged.
 			err = fmt.Errorf("panic of type %T\n%s", cause, debug.Stack())
 		}
 	}()
-	spent := held.Claimed.Attempt - l.Limits.Attempts
-	j, err := l.newJob(held)
-	if unreadable, ok := errors.AsType[*unreadableError](err); ok && spent > 0 {
-		l.log.Error("dropped an entry that cannot be read", "error", err)
-		return map[string]string{unreadable.id: outcomeUnreadable}, nil
-	}
+	return run()
+}
+
+func (j *job) run(ctx context.Context) (map[string]string, error) {
 	switch {
-	case err != nil:
-		return nil, err
-	case spent > 2*spareAttempts:
-		j.log.Error("dropped a message whose failure cannot be shown", "message", j.anchor.id)
-		return map[string]string{j.anchor.id: outcomeUndelivered}, nil
-	case spent > spareAttempts, spent > 0 && !j.anchor.isQuestion():
-		return j.giveUp(held.Context())
+	case j.overdrawn() > spareAttempts:
+		return j.giveUp(ctx)
 	case j.anchor.isQuestion():
-		return j.turn(held.Context())
+		return j.turn(ctx)
 	default:
-		return j.command(held.Context())
+		return j.command(ctx)
 	}
 }
 
-func (l *lane) newJob(held *lease.Lease) (*job, error) {
-	entries, err := decodeEntries(held.Claimed.Entries)
-	if err != nil {
-		return nil, err
-	}
+// overdrawn is how far this attempt is past the cap.
+func (j *job) overdrawn() int { return j.held.Claimed.Attempt - j.Limits.Attempts }
+
+func (l *lane) newJob(held *lease.Lease, entries []entry) *job {
 	j := &job{lane: l, held: held}
-	resumed := held.Claimed.Checkpoint != nil
-	if resumed {
-		if err := json.Unmarshal(held.Claimed.Checkpoint, &j.progress); err != nil {
+	saved := held.Claimed.Checkpoint
+	if saved != nil {
+		if err := json.Unmarshal(saved, &j.progress); err != nil {
 			l.log.Error("ignored a checkpoint that cannot be read", "session", held.Claimed.Session, "error", err)
 		}
 	}
@@ -123,8 +140,9 @@ func (l *lane) newJob(held *lease.Lease) (*job, error) {
 	j.at.Session, j.at.Thread = held.Claimed.Session, j.anchor.Thread
 
 	j.reply = l.newReply(j.at.Place, &j.anchor.Message, refOf(j.anchor.id))
-	j.reply.posted, j.reply.resumed, j.reply.owner = j.progress.Reply, resumed, j
-	return j, nil
+	j.reply.posted, j.reply.owner = j.progress.Reply, j
+	j.reply.resumed = saved != nil || held.Claimed.Attempt > 1
+	return j
 }
 
 // save renews the lease and stores the job's progress.
@@ -135,38 +153,4 @@ func (j *job) save(ctx context.Context) error {
 		return err
 	}
 	return j.held.Checkpoint(ctx, encoded)
-}
-
-// giveUp is the last resort, when not even a failure can be stored.
-func (j *job) giveUp(ctx context.Context) (map[string]string, error) {
-	j.log.Error("gave up after too many attempts", "ref", j.reply.ref, "session", j.at.Session)
-	shown, err := j.settle(ctx, j.reply.deliver(ctx, noticeGaveUp+" (ref "+j.reply.ref+")"), j.anchor.age)
-	outcomes := map[string]string{}
-	for _, e := range j.batch {
-		outcomes[e.id] = outcomeIf(shown, outcomeFailed)
-	}
-	return outcomes, err
-}
-
-// settle judges a delivery that has been due for some time. With a nil error the
-// job is over, whether or not the text was shown.
-func (j *job) settle(ctx context.Context, delivery error, due time.Duration) (shown bool, err error) {
-	if delivery == nil {
-		return true, nil
-	}
-	reason, final := undeliverable(delivery)
-	_, postponed := errors.AsType[*postponedError](delivery)
-	if !final && (!postponed || due < j.Limits.MaxAge) {
-		return false, delivery
-	}
-	j.log.Error("reply cannot be delivered", "ref", j.reply.ref, "session", j.at.Session, "error", delivery)
-	j.reply.apologize(ctx, reason)
-	return false, nil
-}
-
-func outcomeIf(shown bool, outcome string) string {
-	if shown {
-		return outcome
-	}
-	return outcomeUndelivered
 }

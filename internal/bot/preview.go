@@ -40,7 +40,12 @@ func (r *reply) startPreview(ctx context.Context) *preview {
 	p := &preview{reply: r, stopped: make(chan struct{}), done: make(chan struct{})}
 	if pacer, ok := r.adapter.(platform.Pacer); ok {
 		p.budget = pacer.EditBudget(r.place)
-		p.timer = time.AfterFunc(previewDelay, func() { p.run(ctx) })
+		p.timer = time.AfterFunc(previewDelay, func() {
+			defer close(p.done)
+			if err := guard(func() error { return p.run(ctx) }); err != nil && ctx.Err() == nil {
+				r.log.Warn("preview stopped", "ref", r.ref, "error", err)
+			}
+		})
 	}
 	return p
 }
@@ -60,8 +65,7 @@ func (p *preview) stop() {
 	}
 }
 
-func (p *preview) run(ctx context.Context) {
-	defer close(p.done)
+func (p *preview) run(ctx context.Context) error {
 	began, shown := time.Now(), ""
 	var typed time.Time
 	for ctx.Err() == nil {
@@ -75,7 +79,7 @@ func (p *preview) run(ctx context.Context) {
 		if text != shown {
 			wait, err := p.show(ctx, text)
 			if _, final := undeliverable(err); final {
-				return
+				return err
 			}
 			if limited, ok := errors.AsType[*adapters.RateLimitError](err); ok {
 				wait = limited.RetryAfter
@@ -87,9 +91,10 @@ func (p *preview) run(ctx context.Context) {
 			pause /= 4
 		}
 		if !sleep(p.stopped, pause) {
-			return
+			break
 		}
 	}
+	return nil
 }
 
 // typing shows that an answer is coming, while none of it is posted. It reports
@@ -147,5 +152,9 @@ func (p *preview) open(ctx context.Context, i int) error {
 	if r.Pieces = append(r.Pieces, piece{}); i == 0 {
 		return nil // every reply has a first message
 	}
-	return r.checkpoint(ctx)
+	err := r.checkpoint(ctx)
+	if err != nil {
+		r.Pieces = r.Pieces[:i] // so that the next try records it too
+	}
+	return err
 }

@@ -12,6 +12,8 @@ import (
 
 const (
 	callTimeout = 20 * time.Second
+	// handoverGrace is how long a handover waits for a call in flight.
+	handoverGrace = 3 * time.Second
 	// smallestPiece is where shrinking pieces for the platform stops.
 	smallestPiece = 200
 )
@@ -117,9 +119,16 @@ func (r *reply) call(ctx context.Context, call func(context.Context) error) erro
 			return &storeError{err}
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	calling, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
 	defer cancel()
-	return call(ctx)
+	defer context.AfterFunc(ctx, func() {
+		// A cancelled post can still land, after the successor has looked for it.
+		if errors.Is(context.Cause(ctx), errHandover) {
+			sleep(calling.Done(), handoverGrace)
+		}
+		cancel()
+	})()
+	return call(calling)
 }
 
 func (r *reply) checkpoint(ctx context.Context) error {

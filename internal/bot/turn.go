@@ -64,7 +64,7 @@ func (j *job) draft(ctx context.Context, view session.View) (engine.Draft, error
 	for _, e := range j.batch {
 		request.Input = append(request.Input, j.said(ctx, e.Message.Place, e.Message))
 	}
-	if j.held.Claimed.Attempt > j.Limits.Attempts {
+	if j.overdrawn() > 0 {
 		return j.Engine.Fail(request, noticeGaveUp, errors.New("too many attempts")), nil
 	}
 	if !slices.ContainsFunc(j.batch, func(e entry) bool { return e.age < j.Limits.MaxAge }) {
@@ -95,14 +95,17 @@ func (j *job) said(ctx context.Context, place adapters.Place, message adapters.M
 
 func (j *job) deliverTurn(ctx context.Context, turn session.Turn) (outcome string, err error) {
 	if turn.Outcome == session.Undelivered {
-		return outcomeUndelivered, nil
+		return outcomeUndelivered, j.apologize(ctx, errors.New("an earlier attempt could not deliver it"))
 	}
-	shown, err := j.settle(ctx, j.reply.deliver(ctx, replyText(turn)), time.Since(turn.At))
-	switch {
-	case err != nil:
-		return "", err
-	case !shown:
-		return outcomeUndelivered, j.Engine.MarkUndelivered(ctx, j.at.Address, turn.ID)
+	switch delivery := j.reply.deliver(ctx, replyText(turn)); {
+	case j.hopeless(delivery, time.Since(turn.At)):
+		// The mark comes first, so that no successor posts the answer after the apology.
+		if err := j.Engine.MarkUndelivered(ctx, j.at.Address, turn.ID); err != nil {
+			return "", err
+		}
+		return outcomeUndelivered, j.apologize(ctx, delivery)
+	case delivery != nil:
+		return "", delivery
 	case turn.Outcome == session.Failed:
 		return outcomeFailed, nil
 	default:

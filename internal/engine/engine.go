@@ -21,7 +21,9 @@ type Config struct {
 	Library *library.Library
 	Logger  *slog.Logger
 	// Model may lack its BaseURL; then requests can be shown but not sent.
-	Model          llm.Config
+	Model llm.Config
+	// Streamer, if set, answers in place of a client made from Model.
+	Streamer       Streamer
 	DefaultContext string
 	// MaxMessages bounds the history in a prompt.
 	MaxMessages int
@@ -31,6 +33,11 @@ type Config struct {
 	Timeout time.Duration
 }
 
+// Streamer asks a model, as llm.Client does.
+type Streamer interface {
+	Stream(ctx context.Context, request llm.Request, onText func(delta string)) (llm.Reply, error)
+}
+
 // Engine is safe for concurrent use.
 type Engine struct {
 	Sessions *session.Store
@@ -38,7 +45,7 @@ type Engine struct {
 	Leases   *lease.Keeper
 
 	config Config
-	model  *llm.Client
+	model  Streamer
 }
 
 // New returns an engine. It opens no connection.
@@ -51,13 +58,16 @@ func New(config Config) (*Engine, error) {
 		Library:  config.Library,
 		Leases:   lease.NewKeeper(config.Backend.Queue(), config.Lease),
 		config:   config,
+		model:    config.Streamer,
 	}
-	if config.Model.BaseURL == "" {
-		return e, nil
+	if e.model == nil && config.Model.BaseURL != "" {
+		client, err := llm.New(config.Model)
+		if err != nil {
+			return nil, err
+		}
+		e.model = client
 	}
-	var err error
-	e.model, err = llm.New(config.Model)
-	return e, err
+	return e, nil
 }
 
 // Read returns as much of a thread as a turn needs.

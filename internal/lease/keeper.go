@@ -107,13 +107,14 @@ func (k *Keeper) beat(ctx context.Context) {
 		leases := slices.Collect(maps.Keys(k.leases))
 		k.mu.Unlock()
 		// A failed renewal is tried again at the next beat. Meanwhile Check keeps
-		// holders from acting on a lease that may have run out.
-		_ = k.renew(ctx, leases...)
+		// holders from acting on a lease that may have run out. One that hangs is
+		// cut short, so that the next still comes in time.
+		_ = k.renew(ctx, k.ttl/2, leases...)
 	}
 }
 
-func (k *Keeper) renew(ctx context.Context, leases ...*Lease) error {
-	ctx, cancel := context.WithTimeout(ctx, k.ttl)
+func (k *Keeper) renew(ctx context.Context, timeout time.Duration, leases ...*Lease) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	holds := make([]queue.Hold, len(leases))
 	for i, l := range leases {

@@ -45,7 +45,7 @@ func (l *Lease) Check(ctx context.Context) error {
 
 // Confirm renews the lease now.
 func (l *Lease) Confirm(ctx context.Context) error {
-	if err := l.keeper.renew(ctx, l); err != nil {
+	if err := l.keeper.renew(ctx, l.keeper.ttl, l); err != nil {
 		return err
 	}
 	return context.Cause(l.ctx)

@@ -41,7 +41,8 @@ type Queue interface {
 	// delayed, longest due first. It does not block.
 	Claim(ctx context.Context, claim Claim) ([]Lease, error)
 	// Acquire leases one session, with or without entries, unless a live lease
-	// of another token has it. It counts no attempt and keeps the checkpoint.
+	// of another token has it. It counts no attempt and keeps the checkpoint
+	// and any delay.
 	Acquire(ctx context.Context, hold Hold, ttl time.Duration) (bool, error)
 	// Renew extends many leases at once and returns a status for each.
 	Renew(ctx context.Context, holds []Hold, ttl time.Duration) ([]Status, error)

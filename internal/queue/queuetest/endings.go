@@ -42,6 +42,21 @@ func delayHolds(d *driver) {
 	d.take("b", long)
 }
 
+func delayOutlastsAcquire(d *driver) {
+	d.add("a", "m1")
+	_, hold := d.take("a", long)
+	d.release(hold, queue.Release{Delay: long})
+
+	released := queue.Hold{Session: "a", Token: "released"}
+	equal(d, "acquired", d.acquire(released, long), true)
+	d.release(released, queue.Release{})
+	d.nothingDue()
+
+	equal(d, "acquired", d.acquire(queue.Hold{Session: "a", Token: "abandoned"}, brief), true)
+	d.outlast(brief)
+	d.nothingDue()
+}
+
 func delayEnds(d *driver) {
 	d.add("a", "m1")
 	before, hold := d.take("a", long)

@@ -41,6 +41,7 @@ func Run(t *testing.T, open func(t *testing.T) queue.Queue) {
 		{"release keeps the work", releaseKeepsWork},
 		{"a refund takes back one attempt", refund},
 		{"a delay holds despite new entries", delayHolds},
+		{"a delay outlasts an acquired lease", delayOutlastsAcquire},
 		{"a delay ends", delayEnds},
 		{"finish removes entries by name", finishByName},
 		{"finish starts the session afresh", finishClears},

@@ -1,6 +1,7 @@
 -- Shared by the scripts that lease sessions. A session's state has a lane
 -- exactly while the session has entries. Its field 'due' is the end of the
--- lease if it has a token, and otherwise the end of a delay.
+-- lease if it has a token, and otherwise the end of a delay. Its field
+-- 'not_before' keeps the end of that delay through an acquired lease.
 
 -- How long, in milliseconds, a state without entries outlasts its due time.
 local idle_memory = 24 * 60 * 60 * 1000
@@ -8,6 +9,7 @@ local idle_memory = 24 * 60 * 60 * 1000
 -- Sets when the session may next be claimed, and any further fields given.
 local function schedule(state, session, lane, due, ...)
   call('HSET', state, 'due', digits(due), ...)
+  due = math.max(due, call('HGET', state, 'not_before') or 0)
   if lane then
     call('ZADD', named('due', lane), digits(due), session)
   else

@@ -32,12 +32,12 @@ call('SET', memo, caller .. ' accepted ' .. queued)
 call('RPUSH', entries, digits(now) .. ' ' .. caller .. ' ' .. #id .. ' ' .. id .. payload)
 call('ZADD', waiting, digits(now), id)
 if depth == 0 then
-  local held_until = call('HGET', state, 'due')
+  local held_until, not_before = unpack(call('HMGET', state, 'due', 'not_before'))
   if held_until then
     call('PERSIST', state)
   end
   call('HSET', state, 'lane', lane)
-  call('ZADD', due, digits(math.max(now, held_until or 0)), session)
+  call('ZADD', due, digits(math.max(now, held_until or 0, not_before or 0)), session)
   call('SADD', sessions, session)
 end
 if KEYS[7] then

@@ -3,7 +3,7 @@
 -- Returns 'ok' or 'lost'.
 
 return once(function()
-  local token, lane, claimed = unpack(call('HMGET', KEYS[2], 'token', 'lane', 'claimed'))
+  local token, lane, claimed, not_before = unpack(call('HMGET', KEYS[2], 'token', 'lane', 'claimed', 'not_before'))
   if token ~= ARGV[2] then
     return {'lost'}
   end
@@ -11,6 +11,7 @@ return once(function()
   if claimed == '1' and ARGV[4] == '1' then
     call('HINCRBY', KEYS[2], 'attempts', '-1')
   end
-  schedule(KEYS[2], ARGV[1], lane, clock() + ARGV[3])
+  local due = math.max(clock() + ARGV[3], not_before or 0)
+  schedule(KEYS[2], ARGV[1], lane, due, 'not_before', digits(due))
   return {'ok'}
 end)

@@ -1,0 +1,66 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/parley/parley/internal/markdown"
+	"github.com/parley/parley/internal/platform"
+)
+
+// giveUp is the last resort, when not even a failure can be stored.
+func (j *job) giveUp(ctx context.Context) (map[string]string, error) {
+	j.log.Error("gave up after too many attempts", "ref", j.reply.ref, "session", j.at.Session)
+	outcome, err := j.settle(ctx, j.reply.deliver(ctx, noticeGaveUp+" (ref "+j.reply.ref+")"), outcomeFailed)
+	if err != nil {
+		return nil, err
+	}
+	// The notice has taken the place of any answer that an earlier attempt stored.
+	if err := j.Engine.MarkUndelivered(ctx, j.at.Address, j.reply.ref); err != nil {
+		j.log.Warn("could not mark the turn as undelivered", "ref", j.reply.ref, "error", err)
+	}
+	outcomes := map[string]string{}
+	for _, e := range j.batch {
+		outcomes[e.id] = outcome
+	}
+	return outcomes, nil
+}
+
+// settle judges the delivery of a text that no session holds. It returns outcome
+// if the text was shown.
+func (j *job) settle(ctx context.Context, delivery error, outcome string) (string, error) {
+	if j.hopeless(delivery, j.anchor.age) {
+		return outcomeUndelivered, j.apologize(ctx, delivery)
+	}
+	return outcome, delivery
+}
+
+// hopeless reports whether to stop trying a delivery that has been due for some time.
+func (j *job) hopeless(delivery error, due time.Duration) bool {
+	_, final := undeliverable(delivery)
+	_, postponed := errors.AsType[*postponedError](delivery)
+	return final || postponed && due >= j.Limits.MaxAge
+}
+
+// apologize tells the asker why there is no reply: in its place, so that no part
+// of it stays up, or else privately. An error means that a successor should try.
+func (j *job) apologize(ctx context.Context, delivery error) error {
+	r := j.reply
+	j.log.Error("reply cannot be delivered", "ref", r.ref, "session", j.at.Session, "error", delivery)
+	reason, _ := undeliverable(delivery)
+	notice := markdown.Escape("I could not post my reply. " + reason + " (ref " + r.ref + ")")
+	err := r.deliver(ctx, notice)
+	if whisperer, ok := j.adapter.(platform.Whisperer); ok && err != nil && !interrupted(ctx, err) {
+		err = r.persist(ctx, func() error {
+			return r.call(ctx, func(ctx context.Context) error {
+				return whisperer.Whisper(ctx, r.asked.Place, r.asked.Author, r.render(notice)[0])
+			})
+		})
+	}
+	if err == nil || interrupted(ctx, err) {
+		return err
+	}
+	j.log.Warn("could not tell the asker either", "ref", r.ref, "error", err)
+	return nil
+}
