@@ -76,12 +76,24 @@ type Message struct {
 	Sent time.Time `json:"sent"`
 	// Addressed is set if the message mentions the bot or replies to it.
 	Addressed bool `json:"addressed,omitempty"`
+	// ToOthers is set if it mentions, or replies to, someone other than the bot.
+	ToOthers bool `json:"to_others,omitempty"`
 	// InPlace asks for a top-level message to be answered where it is. Without
 	// it, the answer in a channel opens a thread.
 	InPlace bool `json:"in_place,omitempty"`
 	// Quoted is the message that this one replies to, if any. Only its ID, Author
 	// and Text are used.
 	Quoted *Message `json:"quoted,omitempty"`
+	Files  []File   `json:"files,omitempty"`
+}
+
+// File is an attachment that has not been fetched.
+type File struct {
+	ID   string `json:"id,omitempty"`
+	Name string `json:"name"`
+	Type string `json:"type,omitempty"` // the media type that the platform gives
+	Size int    `json:"size,omitempty"`
+	URL  string `json:"url,omitempty"`
 }
 
 // Post is one message of a reply.

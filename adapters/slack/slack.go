@@ -65,7 +65,6 @@ type adapter struct {
 var _ interface {
 	adapters.Adapter
 	platform.Acknowledger
-	platform.Directory
 	platform.Pacer
 	platform.Prober
 	platform.Webhook

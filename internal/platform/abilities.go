@@ -35,6 +35,30 @@ type Budget struct {
 	Window time.Duration
 }
 
+// RichSender sends a piece with extras. The bot calls it in place of Send, whose
+// contract it keeps. An edit replaces the extras too: one with no button removes it.
+type RichSender interface {
+	SendRich(ctx context.Context, post adapters.Post, extras Extras) (id string, err error)
+}
+
+// Extras is what a piece can have besides its text.
+type Extras struct {
+	Button Button
+	// Partial is set on a preview, and not on the piece's final text.
+	Partial bool
+	// Draft is set on a preview that fits in one piece: the Markdown so far, as the
+	// model wrote it. It extends the last Draft of this process, so a platform that
+	// streams can append the difference.
+	Draft string
+}
+
+// Button runs a command for whoever presses it. The zero value is no button.
+type Button struct {
+	Label string
+	Path  string
+	Turn  string // at most 32 letters and digits
+}
+
 // Whisperer shows one piece from Render to one person alone. Its errors are
 // those of Send.
 type Whisperer interface {
@@ -55,12 +79,14 @@ type Prober interface {
 	Ready() error
 }
 
-// Directory looks people up. It caches, since the bot asks on every turn.
-type Directory interface {
-	Person(ctx context.Context, place adapters.Place, id string) (Profile, error)
+// Examiner checks a set-up against the real service. It needs no Run.
+type Examiner interface {
+	Examine(ctx context.Context) []Finding
 }
 
-// Profile is what the platform knows of a person.
-type Profile struct {
-	Name string
+// Finding is the result of one check. It holds no secret.
+type Finding struct {
+	Check string // such as "Slack's bot token"
+	// Problem is empty if the check passed. Otherwise it names the setting and its fix.
+	Problem string
 }

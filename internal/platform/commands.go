@@ -24,6 +24,11 @@ type CommandSpec struct {
 	Path      string // one word, or a group and a verb
 	Summary   string // at most 100 characters
 	Arguments []Argument
+	// Form is set if the response may be a Form, which a platform can open only
+	// before it has acknowledged the command in another way.
+	Form bool
+	// File is set if an attachment can stand in for the text.
+	File bool
 }
 
 // Argument is one text argument. Optional ones come last.
@@ -44,9 +49,19 @@ type Call struct {
 	// Name is the slash command as it was typed; "/parley" if empty.
 	Name string
 	// Line is what followed the name, as the person typed it.
-	Line string
-	Path string
-	Args map[string]string
+	Line  string
+	Path  string
+	Args  map[string]string
+	Files []adapters.File
+	// Turn is set when a button was pressed: its Turn, with its Path.
+	Turn string
+
+	// FormLimit is the most characters that a form's text can have here. It is 0
+	// if no form can be opened.
+	FormLimit int
+	// FormState is set when a form is submitted, with the form's Path, and its
+	// fields as the arguments "name" and "text".
+	FormState string
 }
 
 // Response is shown to the caller alone.
@@ -54,4 +69,32 @@ type Response struct {
 	// Text is Markdown, for the adapter to pass through Render. If it is empty
 	// there is nothing to show.
 	Text string
+	// Form, if set, is to be shown in place of Text where that is possible. After
+	// a submission it means that nothing was saved: it holds what the person wrote,
+	// and so does Text.
+	Form *Form
+	// Menu, if set, is to be shown in place of Text where that is possible.
+	Menu *Menu
+	// Document, if set, goes to the caller along with Text.
+	Document *Document
+}
+
+// Form asks for the text of an item.
+type Form struct {
+	Path  string // the command that takes the submission
+	State string // at most 40 letters, digits, colons and hyphens
+	Title string // at most 24 characters
+	// Name is the item's. It goes back with the submission, as an editable field.
+	Name string
+	Text string
+	// Notice is plain text that says why a submission was not saved.
+	Notice string
+}
+
+// Menu offers the values of one argument. They come from Suggest, and a choice is
+// a Call with this Path and that argument, at the same Place.
+type Menu struct {
+	Path     string
+	Argument string
+	Prompt   string // plain text, at most 75 characters
 }

@@ -13,6 +13,18 @@ type Host interface {
 	adapters.Inbox
 	Commander
 	Coordinator
+	Reviser
+}
+
+// Reviser hears of changes to messages. As with Receive, nil means that the
+// change is stored and may be acknowledged, and a repeat is harmless. The place of
+// a message that a thread was opened on may name that thread or not.
+type Reviser interface {
+	// Edited takes a person's message with its new text. Adapters leave out the
+	// edits of bots, and changes that leave the text as it was, such as unfurls.
+	Edited(ctx context.Context, message adapters.Message) error
+	// Deleted takes anyone's message.
+	Deleted(ctx context.Context, place adapters.Place, id string) error
 }
 
 // Coordinator is what instances on one platform share through the store.

@@ -1,0 +1,42 @@
+package platform
+
+import (
+	"context"
+
+	"github.com/parley/parley/adapters"
+)
+
+// Directory looks people and channels up. It caches for a stated time, since the
+// bot asks on every turn. A failed lookup is an error, never an empty answer.
+type Directory interface {
+	Person(ctx context.Context, place adapters.Place, id string) (Profile, error)
+	// Channel describes place.Channel. It is not called for a direct conversation.
+	Channel(ctx context.Context, place adapters.Place) (Channel, error)
+	// InGroup reports whether a person is in a user group or has a role. An ID
+	// that is not a group of this workspace gives false.
+	InGroup(ctx context.Context, place adapters.Place, person, group string) (bool, error)
+}
+
+// Profile is what the platform knows of a person.
+type Profile struct {
+	Name string
+	// Admin is an admin or owner of this very workspace, or on Discord a member
+	// who may manage the server.
+	Admin bool
+	Guest bool
+	// Outsider belongs to another organisation or, in a direct conversation on
+	// Discord, to none of the bot's servers.
+	Outsider bool
+	// Workspace is set when the place has none: the server that the person shares
+	// with the bot, if there is exactly one. Admin is about that server.
+	Workspace string
+	// Workspaces is then every server that the person shares with the bot.
+	Workspaces []string
+}
+
+// Channel is what the platform knows of a channel.
+type Channel struct {
+	Name     string
+	Category string
+	Shared   bool // with another organisation
+}
