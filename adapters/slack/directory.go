@@ -3,63 +3,81 @@ package slack
 import (
 	"cmp"
 	"context"
-	"errors"
-	"time"
+	"slices"
+	"strings"
+
+	slackapi "github.com/slack-go/slack"
 
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/platform"
 )
 
-const (
-	maxProfiles = 10_000
-	// failedLookupAge keeps a missing scope or an outage from costing a call per turn.
-	failedLookupAge = 10 * time.Second
-)
-
-// cachedProfile carries its own expiry, because the library's expiring cache
-// starts a goroutine that cannot be stopped.
-type cachedProfile struct {
-	profile platform.Profile
-	err     error
-	expires time.Time
-}
-
 func (a *adapter) Person(ctx context.Context, _ adapters.Place, id string) (platform.Profile, error) {
-	if cached, ok := a.freshProfile(id); ok {
-		return cached.profile, cached.err
-	}
-	// Others may be waiting for this lookup, so it outlives a caller who gives up.
-	lookup := a.lookups.DoChan(id, func() (any, error) {
-		cached, ok := a.freshProfile(id)
-		if !ok {
-			cached = a.lookUp(context.WithoutCancel(ctx), id)
-			a.profiles.Add(id, cached)
-		}
-		return cached.profile, cached.err
-	})
-	select {
-	case result := <-lookup:
-		profile, _ := result.Val.(platform.Profile)
-		return profile, result.Err
-	case <-ctx.Done():
-		return platform.Profile{}, ctx.Err()
-	}
+	return a.profiles.get(ctx, id, a.timing.directory, a.lookUpPerson)
 }
 
-func (a *adapter) freshProfile(id string) (cachedProfile, bool) {
-	cached, ok := a.profiles.Get(id)
-	return cached, ok && time.Now().Before(cached.expires)
-}
-
-func (a *adapter) lookUp(ctx context.Context, id string) cachedProfile {
+func (a *adapter) lookUpPerson(ctx context.Context, id string) (platform.Profile, error) {
+	self, err := a.identify(ctx)
+	if err != nil {
+		return platform.Profile{}, err
+	}
 	user, err := a.api.GetUserInfoContext(ctx, id)
-	if err = translate("users.info", err); err != nil {
-		age := failedLookupAge
-		if limited, ok := errors.AsType[*adapters.RateLimitError](err); ok {
-			age = limited.RetryAfter
-		}
-		return cachedProfile{err: err, expires: time.Now().Add(age)}
+	if err == nil && user.ID == "" {
+		err = errIncompleteReply
 	}
-	name := cmp.Or(user.Profile.DisplayName, user.Profile.RealName, user.RealName, user.Name)
-	return cachedProfile{profile: platform.Profile{Name: name}, expires: time.Now().Add(a.timing.profile)}
+	if err != nil {
+		return platform.Profile{}, translate("users.info", err)
+	}
+	return self.profile(user), nil
+}
+
+// profile trusts the admin flags of this workspace's people alone: a visitor from
+// a shared channel carries those of their own.
+func (id identity) profile(user *slackapi.User) platform.Profile {
+	here := user.TeamID == id.workspace
+	colleague := id.enterprise != "" && user.Enterprise.EnterpriseID == id.enterprise
+	admin := here && (user.IsAdmin || user.IsOwner || user.IsPrimaryOwner)
+	if id.workspace == id.enterprise { // installed for a whole organisation
+		admin = colleague && (user.Enterprise.IsAdmin || user.Enterprise.IsOwner)
+	}
+	outsider := user.IsStranger || (!here && !colleague)
+	return platform.Profile{
+		Name:     cmp.Or(user.Profile.DisplayName, user.Profile.RealName, user.RealName, user.Name),
+		Admin:    admin && !outsider && !user.Deleted,
+		Guest:    user.IsRestricted || user.IsUltraRestricted,
+		Outsider: outsider,
+	}
+}
+
+func (a *adapter) Channel(ctx context.Context, place adapters.Place) (platform.Channel, error) {
+	return a.channels.get(ctx, place.Channel, a.timing.directory, a.lookUpChannel)
+}
+
+func (a *adapter) lookUpChannel(ctx context.Context, id string) (platform.Channel, error) {
+	channel, err := a.api.GetConversationInfoContext(ctx, &slackapi.GetConversationInfoInput{ChannelID: id})
+	if err == nil && channel.ID == "" {
+		err = errIncompleteReply
+	}
+	if err != nil {
+		return platform.Channel{}, translate("conversations.info", err)
+	}
+	// Those who accept a pending invitation can read what was said before.
+	return platform.Channel{Name: channel.Name, Shared: channel.IsExtShared || channel.IsPendingExtShared}, nil
+}
+
+func (a *adapter) InGroup(ctx context.Context, _ adapters.Place, person, group string) (bool, error) {
+	// A rule's list also holds people, and the roles of other platforms.
+	if !strings.HasPrefix(group, "S") {
+		return false, nil
+	}
+	members, err := a.groups.get(ctx, group, a.timing.directory, a.lookUpMembers)
+	return slices.Contains(members, person), err
+}
+
+func (a *adapter) lookUpMembers(ctx context.Context, group string) ([]string, error) {
+	members, err := a.api.GetUserGroupMembersContext(ctx, group)
+	if err = translate("usergroups.users.list", err); errorCode(err) == "no_such_subteam" {
+		return nil, nil
+	}
+	return members, err
 }

@@ -3,10 +3,15 @@ package slack
 import (
 	"context"
 	"errors"
+	"reflect"
 	"sync"
 	"testing"
 
+	slackapi "github.com/slack-go/slack"
+
+	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/fakes"
+	"github.com/parley/parley/internal/platform"
 )
 
 func TestCallersShareOneLookupEvenIfTheFirstGivesUp(t *testing.T) {
@@ -35,7 +40,7 @@ func TestCallersShareOneLookupEvenIfTheFirstGivesUp(t *testing.T) {
 
 func TestAnExpiredNameIsLookedUpAgain(t *testing.T) {
 	b := newSender(t)
-	b.timing.profile = 0
+	b.timing.directory = 0
 	for _, name := range []string{"before", "after"} {
 		id := b.slack.AddUser(fakes.SlackUser{ID: "U1", Name: name})
 		if got, err := b.Person(t.Context(), general, id); err != nil || got.Name != name {
@@ -53,5 +58,60 @@ func TestAFailedLookupIsNotRepeatedAtOnce(t *testing.T) {
 	}
 	if calls := b.slack.Calls("users.info"); calls != 1 {
 		t.Errorf("%d calls", calls)
+	}
+}
+
+func TestOnlyThisWorkspacesAdminsAreAdmins(t *testing.T) {
+	b := newSender(t)
+	for user, want := range map[fakes.SlackUser]platform.Profile{
+		{Name: "admin", Admin: true}:                    {Name: "admin", Admin: true},
+		{Name: "guest", Guest: true}:                    {Name: "guest", Guest: true},
+		{Name: "visitor", Admin: true, Team: "T0OTHER"}: {Name: "visitor", Outsider: true},
+	} {
+		if got, err := b.Person(t.Context(), general, b.slack.AddUser(user)); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("Person() = %+v, %v; want %+v", got, err, want)
+		}
+	}
+}
+
+func TestAColleagueFromAnotherWorkspaceIsNeitherOutsiderNorAdmin(t *testing.T) {
+	self := identity{workspace: "T1", enterprise: "E1"}
+	got := self.profile(&slackapi.User{TeamID: "T2", IsAdmin: true, Enterprise: slackapi.EnterpriseUser{EnterpriseID: "E1"}})
+	if got.Admin || got.Outsider {
+		t.Errorf("profile %+v", got)
+	}
+}
+
+func TestAChannelSaysWhetherItIsShared(t *testing.T) {
+	b := newSender(t)
+	for _, want := range []platform.Channel{{Name: "ours"}, {Name: "joint", Shared: true}} {
+		place := adapters.Place{Channel: b.slack.AddChannel(fakes.SlackChannel{Name: want.Name, Shared: want.Shared})}
+		if got, err := b.Channel(t.Context(), place); err != nil || got != want {
+			t.Errorf("Channel() = %+v, %v; want %+v", got, err, want)
+		}
+	}
+	b.slack.Fail("conversations.info", 1, "internal_error")
+	if _, err := b.Channel(t.Context(), general); err == nil {
+		t.Error("a failed lookup gave an answer")
+	}
+}
+
+func TestGroupMembership(t *testing.T) {
+	b := newSender(t)
+	group := b.slack.AddGroup(fakes.SlackGroup{Members: []string{fakes.SlackAdmin}})
+	for ask, want := range map[[2]string]bool{
+		{fakes.SlackAdmin, group}: true, {fakes.SlackMember, group}: false,
+		{fakes.SlackAdmin, "S0NONE"}: false, {fakes.SlackAdmin, "1234"}: false,
+	} {
+		if got, err := b.InGroup(t.Context(), general, ask[0], ask[1]); err != nil || got != want {
+			t.Errorf("InGroup(%v) = %t, %v", ask, got, err)
+		}
+	}
+	if calls := b.slack.Calls("usergroups.users.list"); calls != 2 {
+		t.Errorf("%d calls for two groups", calls)
+	}
+	b.slack.Fail("usergroups.users.list", 1, "missing_scope")
+	if _, err := b.InGroup(t.Context(), general, fakes.SlackAdmin, "S0OTHER"); err == nil {
+		t.Error("a failed lookup gave an answer")
 	}
 }

@@ -16,9 +16,10 @@ const longestRetry = 30 * time.Second
 
 // identity is the installation that the bot token belongs to.
 type identity struct {
-	workspace string
-	user      string
-	bot       string
+	workspace  string
+	enterprise string // the Enterprise Grid organisation, if any
+	user       string
+	bot        string
 }
 
 func (a *adapter) Run(ctx context.Context, inbox adapters.Inbox) error {
@@ -86,7 +87,7 @@ func (a *adapter) identify(ctx context.Context) (*identity, error) {
 	if err != nil {
 		return nil, translate("auth.test", err)
 	}
-	self := &identity{workspace: cmp.Or(reply.TeamID, reply.EnterpriseID), user: reply.UserID, bot: reply.BotID}
+	self := &identity{workspace: cmp.Or(reply.TeamID, reply.EnterpriseID), enterprise: reply.EnterpriseID, user: reply.UserID, bot: reply.BotID}
 	a.self.Store(self)
 	return self, nil
 }

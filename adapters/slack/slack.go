@@ -5,7 +5,6 @@ package slack
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
@@ -14,9 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	lru "github.com/hashicorp/golang-lru/v2"
 	slackapi "github.com/slack-go/slack"
-	"golang.org/x/sync/singleflight"
 
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/platform"
@@ -32,6 +29,12 @@ type Config struct {
 	SigningSecret string
 	// APIURL replaces https://slack.com/api/, for a proxy or a test.
 	APIURL string
+	// Streaming shows a slow answer through Slack's native streaming, in place of
+	// edits, where Slack allows it.
+	Streaming bool
+	// AgentView shows a status, a title and a stop button in each thread. The app
+	// must be declared an agent.
+	AgentView bool
 	// Logger defaults to slog.Default. It is given no secret and no message text.
 	Logger *slog.Logger
 }
@@ -42,7 +45,7 @@ type timing struct {
 	ping       time.Duration // between our pings on a socket
 	silence    time.Duration // without a whole frame, after which a socket is closed
 	firstRetry time.Duration
-	profile    time.Duration // for which a person's name is remembered
+	directory  time.Duration // for which a person, channel or group is remembered
 }
 
 type adapter struct {
@@ -58,13 +61,15 @@ type adapter struct {
 	dispatch atomic.Pointer[dispatcher] // nil until Run has signed in
 	sockets  atomic.Int32               // connections that Slack has greeted
 
-	profiles *lru.Cache[string, cachedProfile]
-	lookups  singleflight.Group
+	profiles *cache[platform.Profile]
+	channels *cache[platform.Channel]
+	groups   *cache[[]string] // of members
 }
 
 var _ interface {
 	adapters.Adapter
 	platform.Acknowledger
+	platform.Directory
 	platform.Pacer
 	platform.Prober
 	platform.Webhook
@@ -83,10 +88,6 @@ func New(config Config) (adapters.Adapter, error) {
 	if err != nil {
 		return nil, err
 	}
-	profiles, err := lru.New[string, cachedProfile](maxProfiles)
-	if err != nil {
-		return nil, fmt.Errorf("slack: make the cache of names: %w", err)
-	}
 	client := newHTTPClient()
 	return &adapter{
 		api: slackapi.New(botToken, slackapi.OptionAppLevelToken(appToken),
@@ -95,13 +96,15 @@ func New(config Config) (adapters.Adapter, error) {
 		log:           cmp.Or(config.Logger, slog.Default()).With("platform", "slack"),
 		socketMode:    appToken != "",
 		signingSecret: secret,
-		profiles:      profiles,
+		profiles:      newCache[platform.Profile](),
+		channels:      newCache[platform.Channel](),
+		groups:        newCache[[]string](),
 		timing: timing{
 			receive:    2500 * time.Millisecond,
 			ping:       5 * time.Second,
 			silence:    20 * time.Second,
 			firstRetry: 250 * time.Millisecond,
-			profile:    15 * time.Minute,
+			directory:  5 * time.Minute,
 		},
 	}, nil
 }

@@ -39,6 +39,7 @@ type Slack struct {
 	mu         sync.Mutex
 	users      map[string]SlackUser
 	channels   map[string]*slackConversation
+	groups     map[string]SlackGroup
 	lastMicros int64
 	ephemerals []SlackEphemeral
 	mentions   []string
@@ -66,6 +67,7 @@ func NewSlack(t testing.TB) *Slack {
 		client:   &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256}},
 		users:    map[string]SlackUser{},
 		channels: map[string]*slackConversation{},
+		groups:   map[string]SlackGroup{},
 		commands: map[string]*SlackCommand{},
 		tickets:  map[string]bool{},
 		methods:  slackMethods(),

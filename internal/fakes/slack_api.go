@@ -48,6 +48,7 @@ func slackMethods() map[string]*slackMethod {
 		"conversations.info":    {handle: (*Slack).conversationsInfo, token: bot, inChannel: true, rate: 50},
 		"reactions.add":         {handle: (*Slack).reactionsAdd, token: bot, inChannel: true, rate: 50},
 		"users.info":            {handle: (*Slack).usersInfo, token: bot, rate: 100},
+		"usergroups.users.list": {handle: (*Slack).usergroupsUsersList, token: bot, rate: 20},
 		SlackResponseURL:        {handle: (*Slack).respond},
 	}
 }
@@ -78,6 +79,7 @@ type slackAnswer struct {
 	Text      string              `json:"text,omitempty"`
 	Message   *slackWireMessage   `json:"message,omitempty"`
 	Messages  []*slackWireMessage `json:"messages,omitzero"`
+	Users     []string            `json:"users,omitzero"`
 	HasMore   bool                `json:"has_more,omitempty"`
 	Paging    struct {
 		NextCursor string `json:"next_cursor"`

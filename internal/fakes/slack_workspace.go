@@ -23,6 +23,12 @@ type SlackChannel struct {
 	Private, Shared, Archived bool
 }
 
+// SlackGroup is a user group.
+type SlackGroup struct {
+	ID, Handle string
+	Members    []string
+}
+
 // slackConversation keeps its lists in the order of their timestamps.
 type slackConversation struct {
 	SlackChannel
@@ -62,6 +68,13 @@ func (s *Slack) AddChannel(channel SlackChannel) string {
 		s.channels[channel.ID].SlackChannel = channel
 	})
 	return channel.ID
+}
+
+// AddGroup adds or replaces a user group and returns the ID, made up if not given.
+func (s *Slack) AddGroup(group SlackGroup) string {
+	group.ID = cmp.Or(group.ID, s.newID("S"))
+	s.change(func() { s.groups[group.ID] = group })
+	return group.ID
 }
 
 // DM returns the ID of the user's conversation with the bot, opening it if need be.
@@ -106,6 +119,14 @@ func (s *Slack) usersInfo(r slackRequest) slackAnswer {
 		Guest    bool    `json:"is_restricted"`
 		Bot      bool    `json:"is_bot"`
 	}{user.ID, user.Team, user.Name, user.Name, profile{user.Name, user.Name}, user.Admin, user.Guest, user.Bot})}
+}
+
+func (s *Slack) usergroupsUsersList(r slackRequest) slackAnswer {
+	group, ok := s.groups[r.Get("usergroup")]
+	if !ok {
+		return slackAnswer{Error: "no_such_subteam"}
+	}
+	return slackAnswer{Users: append([]string{}, group.Members...)}
 }
 
 func (s *Slack) conversationsInfo(r slackRequest) slackAnswer {
