@@ -115,6 +115,17 @@ func (in *instance) get(path string) (status int, body string) {
 	return response.StatusCode, string(read)
 }
 
+// waitReady waits until /readyz answers with the status, and returns its report.
+func (in *instance) waitReady(want int) (report string) {
+	in.world.t.Helper()
+	in.world.until("/readyz to answer "+http.StatusText(want), func() bool {
+		status, body := in.get("/readyz")
+		report = body
+		return status == want
+	})
+	return report
+}
+
 // waitLog waits until the instance has logged the text.
 func (in *instance) waitLog(text string) {
 	in.world.t.Helper()
