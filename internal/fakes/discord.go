@@ -1,0 +1,212 @@
+package fakes
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+// The token and identity of the one application. Its bot user is named "parley".
+const (
+	DiscordBotToken  = "fake.discord.bot-token"
+	DiscordAppID     = "900000000000000001"
+	DiscordBotUserID = "900000000000000002"
+)
+
+// Discord is a loopback Discord: servers, the REST API (v9 and v10), the
+// gateway and interactions. It is safe for concurrent use. Methods that act as
+// a person panic if given an ID that does not exist.
+type Discord struct {
+	t          testing.TB
+	server     *httptest.Server
+	client     *http.Client
+	ctx        context.Context
+	lastID     atomic.Uint64
+	changes    notifier
+	background sync.WaitGroup
+
+	mu       sync.Mutex
+	settings DiscordSettings
+	users    map[string]DiscordUser
+	guilds   map[string]*discordGuild
+	channels map[string]*discordConversation
+	messages map[string]*DiscordMessage
+	files    map[string]DiscordFile
+	pings    []string
+
+	routes   map[DiscordRoute]*discordRoute
+	requests []DiscordRequest
+	global   discordBucket
+
+	sessions []*discordSession
+	sockets  []*DiscordSocket
+	logins   []DiscordLogin
+	dials    int
+	gateway  DiscordGatewayFaults
+
+	commands     []DiscordCommand
+	interactions map[string]*DiscordInteraction
+	endpoint     string
+}
+
+// DiscordSettings are what a test may change about the service. See Configure.
+type DiscordSettings struct {
+	// Token is the one valid bot token.
+	Token string
+	// MessageContent is the portal's switch for the privileged intent. It starts on.
+	MessageContent bool
+	// Heartbeat is the interval that HELLO asks for: 41.25 s.
+	Heartbeat time.Duration
+	// Deadline bounds an interaction's first response: 3 s. TokenLife bounds the rest: 15 min.
+	Deadline, TokenLife time.Duration
+	// NonceLife is how long enforce_nonce remembers a message: 2 min.
+	NonceLife time.Duration
+	// Identifies is what is left of the day's 1,000. One more resets the token.
+	Identifies int
+	// IdentifiesReset is the reset_after of /gateway/bot: 24 h.
+	IdentifiesReset time.Duration
+	// IdentifyGap is the least time between identifies; a sooner one gets op 9.
+	// Discord's is 5 s. It starts at zero, so that instances can start together.
+	IdentifyGap time.Duration
+	// Shards is the count that /gateway/bot recommends: 1.
+	Shards int
+	// RateWindow is the period of the per-channel limits: 5 s.
+	RateWindow time.Duration
+	// GlobalRate is the requests allowed per second: 50. Zero allows any number.
+	GlobalRate int
+	// UploadBytes bounds a file from the bot: 10 MiB.
+	UploadBytes int
+}
+
+// NewDiscord starts a Discord with the real lengths and rates. It stops with the test.
+func NewDiscord(t testing.TB) *Discord {
+	t.Helper()
+	ctx, cancel := context.WithCancel(context.Background())
+	d := &Discord{
+		t:            t,
+		ctx:          ctx,
+		client:       &http.Client{Transport: &http.Transport{}},
+		users:        map[string]DiscordUser{},
+		guilds:       map[string]*discordGuild{},
+		channels:     map[string]*discordConversation{},
+		messages:     map[string]*DiscordMessage{},
+		files:        map[string]DiscordFile{},
+		interactions: map[string]*DiscordInteraction{},
+		routes:       discordRoutes(),
+		settings: DiscordSettings{
+			Token: DiscordBotToken, MessageContent: true, Heartbeat: 41250 * time.Millisecond,
+			Deadline: 3 * time.Second, TokenLife: 15 * time.Minute, NonceLife: 2 * time.Minute,
+			Identifies: 1000, IdentifiesReset: 24 * time.Hour, Shards: 1,
+			RateWindow: 5 * time.Second, GlobalRate: 50, UploadBytes: 10 << 20,
+		},
+	}
+	d.server = httptest.NewUnstartedServer(d.handler())
+	d.server.Start()
+	d.populate()
+
+	t.Cleanup(func() {
+		d.locked(cancel)
+		d.server.Close()
+		d.background.Wait()
+		d.client.CloseIdleConnections()
+	})
+	return d
+}
+
+// APIURL replaces https://discord.com/api/.
+func (d *Discord) APIURL() string { return d.server.URL + "/api/" }
+
+// Configure changes settings, for what happens from now on.
+func (d *Discord) Configure(change func(*DiscordSettings)) {
+	d.change(func() { change(&d.settings) })
+}
+
+// Wait blocks until the condition holds, checking it whenever this Discord
+// changes. The condition may call any reading method.
+func (d *Discord) Wait(what string, condition func() bool) {
+	d.t.Helper()
+	d.changes.wait(d.t, what, condition)
+}
+
+func (d *Discord) locked(do func()) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	do()
+}
+
+// change runs do under the lock, then wakes the waiters.
+func (d *Discord) change(do func()) {
+	d.locked(do)
+	d.changes.notify()
+}
+
+// spawn runs work that the clean-up waits for. The caller holds the lock.
+func (d *Discord) spawn(work func()) bool {
+	if d.ctx.Err() != nil {
+		return false
+	}
+	d.background.Go(work)
+	return true
+}
+
+const discordEpoch = 1420070400000
+
+// newID returns a snowflake of the present, greater than every earlier one.
+func (d *Discord) newID() string {
+	for {
+		last := d.lastID.Load()
+		next := max(last+1, uint64(time.Now().UnixMilli()-discordEpoch)<<22) //nolint:gosec // the present is after the epoch
+		if d.lastID.CompareAndSwap(last, next) {
+			return strconv.FormatUint(next, 10)
+		}
+	}
+}
+
+// discordNumber reads a snowflake. Anything else is zero.
+func discordNumber(id string) uint64 {
+	number, _ := strconv.ParseUint(id, 10, 64)
+	return number
+}
+
+func discordOrder(a, b string) int { return cmp.Compare(discordNumber(a), discordNumber(b)) }
+
+func discordTime(id string) time.Time {
+	return time.UnixMilli(int64(discordNumber(id)>>22) + discordEpoch).UTC() //nolint:gosec // 42 bits
+}
+
+// discordObject is JSON that the fake only writes.
+type discordObject map[string]any
+
+// discordNullable turns an absent ID into null.
+func discordNullable(id string) *string {
+	if id == "" {
+		return nil
+	}
+	return &id
+}
+
+// discordList converts each item, and encodes as [] when there are none.
+func discordList[From, To any](items []From, convert func(From) To) []To {
+	list := make([]To, 0, len(items))
+	for _, item := range items {
+		list = append(list, convert(item))
+	}
+	return list
+}
+
+func discordFind[T any](all map[string]T, kind, id string) T {
+	found, ok := all[id]
+	if !ok {
+		panic("the fake Discord has no " + kind + " " + strconv.Quote(id))
+	}
+	return found
+}
+
+func discordJSON[T any](value T) json.RawMessage { return slackJSON(value) }

@@ -1,0 +1,212 @@
+package fakes
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+)
+
+// Message flags.
+const (
+	discordEphemeral = 1 << 6
+	discordLoading   = 1 << 7
+)
+
+// DiscordPost is something that a person or another bot says.
+type DiscordPost struct {
+	// User defaults to DiscordMember, and Channel, which may be a thread or a DM, to DiscordGeneral.
+	User, Channel string
+	// Text has "@parley" replaced by the bot's mention, as the picker does.
+	// Other spellings, such as "<@&"+DiscordBotRole+">", are written out.
+	Text string
+	// ReplyTo is the ID of the message replied to. Its author is among the
+	// mentions, unless Quiet is set.
+	ReplyTo string
+	Quiet   bool
+	// Forward is the ID of a message to carry as a snapshot.
+	Forward string
+	Files   []DiscordFile
+	Embeds  []DiscordEmbed
+	// Type is Discord's message type, for notices such as a pin (6).
+	Type int
+	// Webhook posts it through a webhook, which is no member.
+	Webhook bool
+}
+
+// DiscordMessage is a message as it stands.
+type DiscordMessage struct {
+	ID, Channel, Guild, User, Text string
+	ReplyTo, Nonce                 string
+	Type, Flags                    int
+	Files                          []DiscordFile
+	Embeds                         []DiscordEmbed
+	Components                     []DiscordComponent
+	// Reactions are the bot's.
+	Reactions []string
+	// Edits counts the changes of the message by its author.
+	Edits int
+
+	mentions, mentionRoles []string
+	webhook                string
+	snapshot               *DiscordMessage
+	components             json.RawMessage
+	interaction            *DiscordInteraction
+}
+
+// Ephemeral reports whether only the caller of an interaction sees the message.
+func (m DiscordMessage) Ephemeral() bool { return m.Flags&discordEphemeral != 0 }
+
+// Loading reports whether the message is a deferral that still shows "thinking".
+func (m DiscordMessage) Loading() bool { return m.Flags&discordLoading != 0 }
+
+// Say stores a message and sends MESSAGE_CREATE to every session, without waiting.
+func (d *Discord) Say(post DiscordPost) (said DiscordMessage) {
+	d.change(func() {
+		said = *d.compose(d.newID(), post)
+		d.announceMessage("MESSAGE_CREATE", &said)
+	})
+	return said
+}
+
+// Compose stores a message and sends no event, as if that were lost. See Redeliver.
+func (d *Discord) Compose(post DiscordPost) (said DiscordMessage) {
+	d.change(func() { said = *d.compose(d.newID(), post) })
+	return said
+}
+
+// Redeliver sends a message's MESSAGE_CREATE to the given sockets' sessions, or else to all.
+func (d *Discord) Redeliver(id string, only ...*DiscordSocket) {
+	d.change(func() { d.announceMessage("MESSAGE_CREATE", discordFind(d.messages, "message", id), only...) })
+}
+
+// PostInForum opens a post in the forum post.Channel. The message that it
+// returns has the new thread's ID as both its ID and its Channel.
+func (d *Discord) PostInForum(title string, post DiscordPost) (said DiscordMessage) {
+	d.change(func() {
+		post.Channel = d.addChannel(DiscordChannel{Type: DiscordPublicThread, Parent: post.Channel, Name: title, Owner: post.User}).ID
+		said = *d.compose(post.Channel, post)
+		d.announceMessage("MESSAGE_CREATE", &said)
+	})
+	return said
+}
+
+func (d *Discord) compose(id string, post DiscordPost) *DiscordMessage {
+	c := discordFind(d.channels, "channel", cmp.Or(post.Channel, DiscordGeneral))
+	m := &DiscordMessage{
+		ID: id, User: discordFind(d.users, "user", cmp.Or(post.User, DiscordMember)).ID,
+		ReplyTo: post.ReplyTo, Type: post.Type, Embeds: post.Embeds, Files: d.keepFiles(post.Files),
+	}
+	m.setText(post.Text)
+	if post.ReplyTo != "" {
+		m.Type = cmp.Or(m.Type, 19)
+		if to := d.messages[post.ReplyTo]; to != nil && !post.Quiet && !slices.Contains(m.mentions, to.User) {
+			m.mentions = append(m.mentions, to.User)
+		}
+	}
+	if post.Forward != "" {
+		m.snapshot = new(*discordFind(d.messages, "message", post.Forward))
+	}
+	if post.Webhook {
+		m.webhook = m.User
+	}
+	d.store(c, m)
+	return m
+}
+
+func (m *DiscordMessage) setText(typed string) {
+	m.Text = strings.ReplaceAll(typed, "@parley", "<@"+DiscordBotUserID+">")
+	m.mentions, m.mentionRoles = discordMentioned(discordUserMention, m.Text), discordMentioned(discordRoleMention, m.Text)
+}
+
+// store adds a message to a channel, which wakes an archived thread.
+func (d *Discord) store(c *discordConversation, m *DiscordMessage) {
+	m.Channel, m.Guild = c.ID, c.Guild
+	d.messages[m.ID] = m
+	if m.Ephemeral() {
+		return
+	}
+	if c.Archived {
+		d.changeChannel(c, func(c *DiscordChannel) { c.Archived = false })
+	}
+	c.history = append(c.history, m)
+}
+
+// Edit changes a person's message and sends MESSAGE_UPDATE.
+func (d *Discord) Edit(id, text string) {
+	d.update(id, func(m *DiscordMessage) {
+		m.setText(text)
+		m.Edits++
+	})
+}
+
+// Unfurl adds a link preview to any message and sends MESSAGE_UPDATE, with no new edit time.
+func (d *Discord) Unfurl(id, link string) {
+	d.update(id, func(m *DiscordMessage) {
+		m.Embeds = append(slices.Clone(m.Embeds), DiscordEmbed{Type: "link", URL: link, Title: "A page"})
+	})
+}
+
+func (d *Discord) update(id string, change func(*DiscordMessage)) {
+	d.change(func() {
+		m := discordFind(d.messages, "message", id)
+		change(m)
+		d.announceMessage("MESSAGE_UPDATE", m)
+	})
+}
+
+// Delete removes any message as a person would, and sends MESSAGE_DELETE.
+func (d *Discord) Delete(id string) {
+	d.change(func() { d.remove(discordFind(d.messages, "message", id)) })
+}
+
+func (d *Discord) remove(m *DiscordMessage) {
+	delete(d.messages, m.ID)
+	c := d.channels[m.Channel]
+	if c == nil || m.Ephemeral() {
+		return
+	}
+	c.history = slices.DeleteFunc(c.history, func(other *DiscordMessage) bool { return other == m })
+	wire := discordObject{"id": m.ID, "channel_id": m.Channel}
+	if m.Guild != "" {
+		wire["guild_id"] = m.Guild
+	}
+	d.dispatch(discordEvent{name: "MESSAGE_DELETE", guild: m.Guild, intent: m.intent(), data: wire})
+}
+
+// Message returns a message as it stands, if it exists.
+func (d *Discord) Message(id string) (message DiscordMessage, exists bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if m := d.messages[id]; m != nil {
+		return *m, true
+	}
+	return DiscordMessage{}, false
+}
+
+// Messages returns what everyone sees in a channel, thread or DM, oldest first.
+// A thread that does not exist has none.
+func (d *Discord) Messages(channel string) []DiscordMessage {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if c := d.channels[channel]; c != nil {
+		return discordList(c.history, func(m *DiscordMessage) DiscordMessage { return *m })
+	}
+	return nil
+}
+
+// BotMessages is Messages, narrowed to what the bot under test posted, without
+// the empty notice (type 21) that begins a thread.
+func (d *Discord) BotMessages(channel string) []DiscordMessage {
+	return slices.DeleteFunc(d.Messages(channel), func(m DiscordMessage) bool { return m.User != DiscordBotUserID || m.Type == 21 })
+}
+
+// WaitBotMessages blocks until the bot has at least n messages in a channel, and returns them.
+func (d *Discord) WaitBotMessages(channel string, n int) (messages []DiscordMessage) {
+	d.t.Helper()
+	d.Wait("the bot's messages", func() bool {
+		messages = d.BotMessages(channel)
+		return len(messages) >= n
+	})
+	return messages
+}

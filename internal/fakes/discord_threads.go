@@ -1,0 +1,64 @@
+package fakes
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strings"
+)
+
+func (d *Discord) startThread(r discordRequest) discordAnswer {
+	var body struct {
+		Name        string `json:"name"`
+		AutoArchive *int   `json:"auto_archive_duration"`
+	}
+	check := discordCheck{r.decode(&body)}
+	check.length("name", strings.TrimSpace(body.Name), 1, 100)
+	check.that(body.AutoArchive == nil || slices.Contains([]int{60, 1440, 4320, 10080}, *body.AutoArchive), "auto_archive_duration: not a choice")
+	kind, threaded := map[DiscordChannelType]DiscordChannelType{
+		DiscordText: DiscordPublicThread, DiscordAnnouncements: DiscordNewsThread,
+	}[r.channel.Type]
+	switch {
+	case check.problem != "":
+		return discordInvalid(check.problem)
+	case !threaded:
+		return discordError(50024)
+	case !d.botMay(r.channel, DiscordCreateThreads|DiscordReadHistory):
+		return discordError(50013)
+	case d.channels[r.message.ID] != nil:
+		return discordError(160004)
+	}
+	thread := d.addChannel(DiscordChannel{ID: r.message.ID, Type: kind, Parent: r.channel.ID, Name: body.Name, Owner: DiscordBotUserID})
+	starter := &DiscordMessage{ID: d.newID(), User: DiscordBotUserID, Type: 21, ReplyTo: r.message.ID}
+	d.store(thread, starter)
+	d.announceMessage("MESSAGE_CREATE", starter)
+	d.announceMessage("MESSAGE_UPDATE", r.message)
+	answer := discordOK(d.wireChannel(thread))
+	answer.status = http.StatusCreated
+	return answer
+}
+
+// editThread renames a thread of the bot's own, or wakes any that is not locked.
+func (d *Discord) editThread(r discordRequest) discordAnswer {
+	var body struct {
+		Name     *string `json:"name"`
+		Archived *bool   `json:"archived"`
+	}
+	check := discordCheck{r.decode(&body)}
+	name, archived := *cmp.Or(body.Name, &r.channel.Name), *cmp.Or(body.Archived, &r.channel.Archived)
+	if body.Name != nil {
+		check.length("name", strings.TrimSpace(name), 1, 100)
+	}
+	switch {
+	case check.problem != "":
+		return discordInvalid(check.problem)
+	case r.channel.Locked:
+		return discordError(160005)
+	case r.channel.Archived && archived:
+		return discordError(50083)
+	case !r.channel.isThread(), r.channel.Owner != DiscordBotUserID && (body.Name != nil || archived):
+		return discordError(50013)
+	}
+	d.changeChannel(r.channel, func(c *DiscordChannel) { c.Name, c.Archived = name, archived })
+	return discordOK(d.wireChannel(r.channel))
+}
