@@ -1,0 +1,117 @@
+package discord
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/parley/parley/internal/platform"
+)
+
+// The bounds of catching up.
+const (
+	maxCaughtUp = 200 // conversations
+	// maxCaughtUpAge must stay below the time for which the bot remembers what it
+	// has accepted, or an old command would run again.
+	maxCaughtUpAge = 24 * time.Hour
+	// catchUpPatience is how long new messages wait for a history that cannot be read.
+	catchUpPatience = 30 * time.Second
+	catchUpPace     = 50 * time.Millisecond // leaves most of Discord's global limit to answers
+)
+
+// gap is the time before a login, whose events Discord does not replay.
+type gap struct {
+	carries func(guildID string) bool
+	// followed is read once, before any newer message moves a Last past the gap.
+	followed *cache[[]*missed]
+	stop     context.CancelFunc
+}
+
+// missed is a conversation to catch up on. filled belongs to its lane.
+type missed struct {
+	platform.Followed
+	filled bool
+}
+
+func (m *missed) channel() string { return cmp.Or(m.Place.Thread, m.Place.Channel) }
+
+// catchUp starts on the conversations of one shard, in place of an earlier gap.
+// It returns nil if the inbox cannot list them.
+func (in *intake) catchUp(ctx context.Context, earlier *gap, carries func(guildID string) bool) *gap {
+	if in.coordinator == nil {
+		return nil
+	}
+	if earlier != nil {
+		earlier.stop()
+	}
+	const forGood = 100 * 365 * 24 * time.Hour
+	g := &gap{carries: carries, followed: newCache[[]*missed](1, forGood)}
+	ctx, g.stop = context.WithCancel(ctx)
+	in.catching.Go(func() {
+		retry := in.newBackoff(longestStoreRetry)
+		conversations, err := in.list(ctx, g)
+		for err != nil && in.backOff(ctx, retry, "cannot catch up on Discord yet", err) {
+			conversations, err = in.list(ctx, g)
+		}
+		for _, conversation := range conversations {
+			for !in.lanes.add(conversation.channel(), 0, func() { in.fill(g, conversation.channel()) }) {
+				if !waitFor(ctx, in.timing.firstRetry) {
+					return
+				}
+			}
+			if !waitFor(ctx, catchUpPace) {
+				return
+			}
+		}
+	})
+	return g
+}
+
+func (in *intake) list(ctx context.Context, g *gap) ([]*missed, error) {
+	return g.followed.get(ctx, "", func(context.Context) (conversations []*missed, err error) {
+		err = in.try(func(ctx context.Context) error {
+			followed, err := in.coordinator.Followed(ctx, maxCaughtUp)
+			for _, conversation := range followed {
+				if g.carries(conversation.Place.Workspace) {
+					conversations = append(conversations, &missed{Followed: conversation})
+				}
+			}
+			return err
+		})
+		return conversations, err
+	})
+}
+
+// fill passes on what a channel missed, once. It runs in that channel's lane.
+func (in *intake) fill(g *gap, channel string) {
+	if g == nil {
+		return
+	}
+	conversations, _ := in.list(in.ctx, g) // a failure is logged where it is tried again
+	i := slices.IndexFunc(conversations, func(m *missed) bool { return m.channel() == channel })
+	if i < 0 || conversations[i].filled {
+		return
+	}
+	conversation := conversations[i]
+	conversation.filled = true
+
+	var page []wireMessage
+	in.persist(channel, time.Now().Add(catchUpPatience), func() error {
+		return in.try(func(ctx context.Context) (err error) {
+			if page, err = in.messagesBefore(ctx, channel, ""); isAbsent(err) {
+				return nil
+			}
+			return err
+		})
+	})
+	deadline := time.Now().Add(maxEventAge)
+	for _, posted := range slices.Backward(page) {
+		if posted.byPerson() && numberOf(posted.ID) > numberOf(conversation.Last) && time.Since(posted.Sent) < maxCaughtUpAge {
+			posted.GuildID = conversation.Place.Workspace // only events name it
+			in.persist(channel, deadline, func() error {
+				return in.try(func(ctx context.Context) error { return in.pass(ctx, posted, in.inbox.Receive) })
+			})
+		}
+	}
+}

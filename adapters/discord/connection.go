@@ -1,0 +1,155 @@
+package discord
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"runtime"
+	"time"
+
+	"github.com/bwmarrin/discordgo"
+)
+
+const gatewayIntents = discordgo.IntentGuilds | discordgo.IntentGuildMessages |
+	discordgo.IntentDirectMessages | discordgo.IntentMessageContent
+
+// connection speaks the gateway's protocol on one socket. discordgo's own client is
+// not used, because it destroys the session that it should resume, hides close
+// codes, logs in without regard to the allowance, and can deadlock while opening.
+type connection struct {
+	*shard
+	socket *socket
+
+	greeted  bool
+	readyAt  time.Time
+	interval time.Duration
+	// A timer that is not running is nil.
+	notReady, nextBeat, notAnswered <-chan time.Time
+}
+
+// run returns why the connection ended.
+func (c *connection) run(ctx context.Context) (err error) {
+	if c.socket, err = c.dial(ctx); err != nil {
+		return err
+	}
+	defer func() { c.socket.close(ctx.Err() == nil) }()
+	c.notReady = time.After(c.timing.handshake)
+	for err == nil {
+		select {
+		case received, open := <-c.socket.frames:
+			if !open {
+				return c.socket.err
+			}
+			err = c.handle(ctx, received)
+		case <-c.nextBeat:
+			c.nextBeat = time.After(c.interval)
+			c.beat()
+		case <-c.notReady:
+			err = errNeverReady
+		case <-c.notAnswered:
+			err = errSilent
+		case <-ctx.Done():
+			err = ctx.Err()
+		}
+	}
+	return err
+}
+
+func (c *connection) dial(ctx context.Context) (*socket, error) {
+	if c.session.ID == "" {
+		address, err := c.logins.await(ctx, c.shard)
+		if err != nil {
+			return nil, err
+		}
+		c.session = gatewaySession{loginURL: address}
+	} else if opened, err := dialSocket(ctx, c.session.ResumeURL); err == nil {
+		return opened, nil
+	}
+	return dialSocket(ctx, c.session.loginURL)
+}
+
+func (c *connection) handle(ctx context.Context, received frame[json.RawMessage]) error {
+	switch received.Op {
+	case opHello:
+		return c.greet(received.Data)
+	case opDispatch:
+		return c.take(ctx, received)
+	case opHeartbeat:
+		c.beat()
+	case opHeartbeatAck:
+		c.notAnswered = nil
+	case opReconnect:
+		return errReconnect
+	case opInvalidSession:
+		if resumable := string(received.Data) == "true"; !resumable {
+			c.session = gatewaySession{}
+		}
+		return errInvalidated
+	}
+	return nil
+}
+
+type identifyData struct {
+	Token      string            `json:"token"`
+	Intents    discordgo.Intent  `json:"intents"`
+	Shard      [2]int            `json:"shard"`
+	Properties map[string]string `json:"properties"`
+}
+
+type resumeData struct {
+	Token    string `json:"token"`
+	Session  string `json:"session_id"`
+	Sequence *int64 `json:"seq"`
+}
+
+func (c *connection) greet(data json.RawMessage) error {
+	var hello struct {
+		Interval float64 `json:"heartbeat_interval"`
+	}
+	err := json.Unmarshal(data, &hello)
+	if c.interval = time.Duration(hello.Interval * float64(time.Millisecond)); err != nil || c.interval <= 0 || c.greeted {
+		return errors.New("the gateway's greeting is malformed")
+	}
+	c.greeted, c.nextBeat = true, time.After(rand.N(c.interval))
+	if c.session.ID != "" {
+		c.session.resumes++
+		writeFrame(c.socket, opResume, resumeData{Token: c.config.BotToken, Session: c.session.ID, Sequence: c.session.sequence})
+		return nil
+	}
+	writeFrame(c.socket, opIdentify, identifyData{
+		Token: c.config.BotToken, Intents: gatewayIntents, Shard: [2]int{c.id, c.count},
+		Properties: map[string]string{"os": runtime.GOOS, "browser": "parley", "device": "parley"},
+	})
+	return nil
+}
+
+func (c *connection) beat() {
+	if c.notAnswered == nil {
+		c.notAnswered = time.After(min(max(c.interval, time.Second), c.timing.heartbeat))
+	}
+	writeFrame(c.socket, opHeartbeat, c.session.sequence)
+}
+
+// take counts an event as received only once there is room for it.
+func (c *connection) take(ctx context.Context, event frame[json.RawMessage]) error {
+	if event.Type == "READY" {
+		if err := json.Unmarshal(event.Data, &c.session); err != nil {
+			return fmt.Errorf("decode READY: %w", err)
+		}
+		c.gap = c.intake.catchUp(ctx, c.gap, c.carries)
+	}
+	if event.Type == "READY" || event.Type == "RESUMED" {
+		c.readyAt, c.notReady = time.Now(), nil
+		c.report("")
+		c.log.Info("connected to Discord's gateway", "shard", c.id+1, "resumed", event.Type == "RESUMED")
+	}
+	c.session.resumes = 0
+	if !c.dispatch(event.Type, event.Data) {
+		return errBacklog
+	}
+	c.session.sequence = cmp.Or(event.Sequence, c.session.sequence)
+	return nil
+}

@@ -1,0 +1,148 @@
+package discord
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+
+	"github.com/bwmarrin/discordgo"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/platform"
+)
+
+const (
+	// maxSearchedServers bounds the search for the servers that a person shares with
+	// the bot, which takes a call for each.
+	maxSearchedServers = 100
+	searchesAtOnce     = 4
+
+	guestFlag discordgo.MemberFlags = 1 << 4
+)
+
+func (a *adapter) Person(ctx context.Context, place adapters.Place, id string) (platform.Profile, error) {
+	profile, err := a.profileOf(ctx, place, id)
+	if err != nil {
+		return platform.Profile{}, fmt.Errorf("look up a person: %w", err)
+	}
+	return profile, nil
+}
+
+func (a *adapter) profileOf(ctx context.Context, place adapters.Place, id string) (profile platform.Profile, err error) {
+	servers, err := a.serversOf(ctx, place, id)
+	if err != nil {
+		return profile, err
+	}
+	profile.Outsider = len(servers) == 0
+	var only string
+	if len(servers) == 1 {
+		only = servers[0]
+		member, allowed, err := a.permissionsOf(ctx, only, id, nil)
+		if err != nil {
+			return profile, err
+		}
+		profile.Admin = allowed&discordgo.PermissionManageGuild != 0
+		profile.Guest = member != nil && member.Flags&guestFlag != 0
+	}
+	if place.Workspace == "" {
+		profile.Workspace, profile.Workspaces = only, servers
+	}
+	profile.Name, err = a.displayName(ctx, only, id)
+	return profile, err
+}
+
+// Channel gives the category's ID.
+func (a *adapter) Channel(ctx context.Context, place adapters.Place) (platform.Channel, error) {
+	channel, err := a.channelByID(ctx, place.Channel)
+	if err != nil {
+		return platform.Channel{}, fmt.Errorf("look up a channel: %w", err)
+	}
+	return platform.Channel{Name: channel.Name, Category: channel.ParentID}, nil
+}
+
+func (a *adapter) InGroup(ctx context.Context, place adapters.Place, person, group string) (bool, error) {
+	servers, err := a.serversOf(ctx, place, person)
+	if err != nil {
+		return false, fmt.Errorf("look up a role: %w", err)
+	}
+	for _, server := range servers {
+		member, err := a.memberOf(ctx, server, person)
+		if err != nil {
+			return false, fmt.Errorf("look up a role: %w", err)
+		}
+		if member != nil && (group == server || slices.Contains(member.Roles, group)) {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// displayName prefers the person's nickname in the server, if one is given.
+func (a *adapter) displayName(ctx context.Context, guildID, id string) (string, error) {
+	if guildID != "" {
+		member, err := a.memberOf(ctx, guildID, id)
+		if err != nil {
+			return "", err
+		}
+		if member != nil && member.User != nil {
+			return cmp.Or(member.Nick, member.User.DisplayName()), nil
+		}
+	}
+	user, err := remembered(ctx, a, a.known.users, "/users/"+url.PathEscape(id))
+	if err != nil {
+		return "", err
+	}
+	return user.DisplayName(), nil
+}
+
+// serversOf returns those that a person is in, of the place's server or, if it
+// has none, of all the bot's.
+func (a *adapter) serversOf(ctx context.Context, place adapters.Place, person string) (servers []string, err error) {
+	candidates := []string{place.Workspace}
+	if place.Workspace == "" {
+		if candidates, err = a.joinedServers(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if len(candidates) > maxSearchedServers {
+		return nil, &adapters.RefusedError{Reason: fmt.Sprintf(
+			"I am in more than %d servers, too many to tell which of them you are in. Ask me in a server.", maxSearchedServers)}
+	}
+	members := make([]*discordgo.Member, len(candidates))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(searchesAtOnce)
+	for i, server := range candidates {
+		group.Go(func() (err error) {
+			if err = ctx.Err(); err == nil {
+				members[i], err = a.memberOf(ctx, server, person)
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	for i, member := range members {
+		if member != nil {
+			servers = append(servers, candidates[i])
+		}
+	}
+	return servers, nil
+}
+
+// joinedServers stops at one more than can be searched.
+func (a *adapter) joinedServers(ctx context.Context) ([]string, error) {
+	return a.known.joined.get(ctx, "", func(ctx context.Context) (ids []string, err error) {
+		servers, err := fetch[[]subject](ctx, a, fmt.Sprint("/users/@me/guilds?limit=", maxSearchedServers+1))
+		if err != nil {
+			return nil, err
+		}
+		for _, server := range *servers {
+			ids = append(ids, server.ID)
+		}
+		return ids, nil
+	})
+}

@@ -1,0 +1,60 @@
+package discord
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/parley/parley/internal/platform"
+)
+
+// contentFlags show the Message Content intent, of a verified application and of any other.
+const contentFlags = 1<<18 | 1<<19
+
+func (a *adapter) Examine(ctx context.Context) []platform.Finding {
+	token := platform.Finding{Check: "Discord's bot token"}
+	application, err := fetch[applicationInfo](ctx, a, "/applications/@me")
+	if err != nil {
+		token.Problem = problemOf(err)
+		return []platform.Finding{token}
+	}
+	intent := platform.Finding{Check: "Discord's Message Content intent"}
+	if application.Flags&contentFlags == 0 {
+		intent.Problem = "it is off: " + intentFix
+	}
+	return []platform.Finding{
+		token, intent,
+		{Check: "Discord's servers", Problem: a.examineServers(ctx)},
+		{Check: "Discord's allowance of logins", Problem: a.examineLogins(ctx)},
+	}
+}
+
+func (a *adapter) examineServers(ctx context.Context) string {
+	switch servers, err := a.joinedServers(ctx); {
+	case err != nil:
+		return problemOf(err)
+	case len(servers) == 0:
+		return "the bot is in no server: open the link that `parley discord invite` prints"
+	}
+	return ""
+}
+
+func (a *adapter) examineLogins(ctx context.Context) string {
+	offer, err := a.gatewayOffer(ctx)
+	if err != nil {
+		return problemOf(err)
+	}
+	if limit := offer.SessionStartLimit; limit.Remaining < max(limit.MaxConcurrency, 1) {
+		return fmt.Sprintf("it is used up for the next %s: stop whatever keeps restarting with this DISCORD_BOT_TOKEN",
+			(time.Duration(limit.ResetAfter) * time.Millisecond).Round(time.Second))
+	}
+	return ""
+}
+
+func problemOf(err error) string {
+	if statusOf(err) == http.StatusUnauthorized {
+		return "Discord refused it: " + tokenFix
+	}
+	return fmt.Sprintf("the check failed (%v): see that this machine can reach Discord, or DISCORD_API_URL if that is set", err)
+}

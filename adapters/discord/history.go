@@ -1,0 +1,106 @@
+package discord
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+
+	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/platform"
+)
+
+const (
+	messagesPerPage = 100
+	maxHistoryPages = 10
+)
+
+func (a *adapter) History(ctx context.Context, place adapters.Place, span platform.Span) ([]platform.Said, error) {
+	self, err := a.identity(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read a history: %w", err)
+	}
+	if span.Limit <= 0 {
+		span.Limit = messagesPerPage
+	}
+	found, err := a.latest(ctx, place, span)
+	if err != nil {
+		return nil, fmt.Errorf("read a history: %w", err)
+	}
+	history := make([]platform.Said, 0, len(found))
+	for _, posted := range slices.Backward(found) {
+		message, err := a.messageOf(ctx, place, posted)
+		if err != nil {
+			return nil, fmt.Errorf("read a history: %w", err)
+		}
+		history = append(history, platform.Said{Message: message, Bot: posted.byBot(), Own: posted.Author.ID == self.user})
+	}
+	return history, nil
+}
+
+// latest returns the written messages of span, newest first.
+func (a *adapter) latest(ctx context.Context, place adapters.Place, span platform.Span) (found []wireMessage, err error) {
+	before := span.Before
+	if before != "" && numberOf(before) <= numberOf(place.Thread) {
+		return nil, nil
+	}
+	for range maxHistoryPages {
+		page, err := a.messagesBefore(ctx, cmp.Or(place.Thread, place.Channel), before)
+		if notYetOpened := place.Thread != "" && isAbsent(err); err != nil && !notYetOpened {
+			return nil, err
+		}
+		for _, posted := range page {
+			if before = posted.ID; numberOf(posted.ID) <= numberOf(span.After) {
+				return found, nil
+			}
+			if posted.written() {
+				found = append(found, posted)
+			}
+			if len(found) == span.Limit {
+				return found, nil
+			}
+		}
+		if len(page) < messagesPerPage {
+			return a.withOpener(ctx, place, span, found)
+		}
+	}
+	return found, nil
+}
+
+// withOpener adds the message that a thread was opened on, which is in the parent
+// channel. A forum post holds its own, and a private thread has none.
+func (a *adapter) withOpener(ctx context.Context, place adapters.Place, span platform.Span, found []wireMessage) ([]wireMessage, error) {
+	if place.Private || numberOf(place.Thread) <= numberOf(span.After) || len(found) > 0 && found[len(found)-1].ID == place.Thread {
+		return found, nil
+	}
+	opener, err := fetch[wireMessage](ctx, a, pathOfMessage(place.Channel, place.Thread))
+	switch {
+	case err != nil && !isFinal(err):
+		return nil, err
+	case err == nil && opener.written():
+		found = append(found, *opener)
+	}
+	return found, nil
+}
+
+// messagesBefore returns the newest first. An empty before asks for the very latest.
+func (a *adapter) messagesBefore(ctx context.Context, channel, before string) ([]wireMessage, error) {
+	query := url.Values{"limit": {strconv.Itoa(messagesPerPage)}}
+	if before != "" {
+		query.Set("before", before)
+	}
+	page, err := fetch[[]wireMessage](ctx, a, pathOfChannel(channel)+"/messages?"+query.Encode())
+	if err != nil {
+		return nil, err
+	}
+	return *page, nil
+}
+
+func pathOfMessage(channel, id string) string {
+	return pathOfChannel(channel) + "/messages/" + url.PathEscape(id)
+}
+
+func isAbsent(err error) bool { return statusOf(err) == http.StatusNotFound }

@@ -1,0 +1,144 @@
+package discord
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"sync"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/platform"
+)
+
+const (
+	// maxEventAge is how long an event is tried again, so that one which can never
+	// be stored does not block its channel for good.
+	maxEventAge       = time.Hour
+	tryTimeout        = 15 * time.Second
+	longestStoreRetry = 5 * time.Second
+)
+
+// intake carries events to the inbox. Discord delivers an event only once, so it
+// is held here until it is stored.
+type intake struct {
+	*adapter
+	inbox       adapters.Inbox
+	reviser     platform.Reviser     // may be nil
+	coordinator platform.Coordinator // may be nil
+
+	ctx      context.Context // outlasts Run's, until the lanes have drained
+	abandon  context.CancelFunc
+	lanes    *lanes
+	catching sync.WaitGroup
+	// texts holds a digest of recent messages, to tell an edit from an unfurl or a pin.
+	texts *lru.Cache[string, [sha256.Size]byte]
+}
+
+func newIntake(ctx context.Context, a *adapter, inbox adapters.Inbox) *intake {
+	in := &intake{adapter: a, inbox: inbox, lanes: &lanes{limit: a.timing.buffered, last: map[string]*laneJob{}}}
+	in.reviser, _ = inbox.(platform.Reviser)
+	in.coordinator, _ = inbox.(platform.Coordinator)
+	in.ctx, in.abandon = context.WithCancel(context.WithoutCancel(ctx))
+	in.texts, _ = lru.New[string, [sha256.Size]byte](maxCached) // it fails only for a size under 1
+	return in
+}
+
+// close must follow the last add.
+func (in *intake) close() {
+	defer in.abandon()
+	defer time.AfterFunc(in.timing.drain, in.abandon).Stop()
+	in.catching.Wait()
+	in.lanes.running.Wait()
+}
+
+// add queues an event behind what its channel missed in a gap. It is false if
+// there is no room.
+func (in *intake) add(event string, about subject, data json.RawMessage, missed *gap) bool {
+	work := in.workFor(event, about, data)
+	if work == nil {
+		return true
+	}
+	deadline := time.Now().Add(maxEventAge)
+	return in.lanes.add(about.ChannelID, len(data), func() {
+		in.persist(about.ChannelID, deadline, func() error {
+			in.fill(missed, about.ChannelID)
+			return in.try(work)
+		})
+	})
+}
+
+// workFor returns nil for an event that is not for the inbox.
+func (in *intake) workFor(event string, about subject, data json.RawMessage) func(context.Context) error {
+	switch event {
+	case "MESSAGE_CREATE", "MESSAGE_UPDATE":
+		var posted wireMessage
+		if err := json.Unmarshal(data, &posted); err != nil {
+			in.log.Warn("skipped a message of unknown shape", "channel", about.ChannelID, "message", about.ID)
+			return nil
+		}
+		switch {
+		case !posted.byPerson():
+		case event == "MESSAGE_CREATE":
+			return func(ctx context.Context) error { return in.pass(ctx, posted, in.inbox.Receive) }
+		case in.reviser != nil && posted.Edited != nil:
+			return func(ctx context.Context) error { return in.edited(ctx, posted) }
+		}
+	case "MESSAGE_DELETE", "MESSAGE_DELETE_BULK":
+		if about.ID != "" {
+			about.IDs = []string{about.ID}
+		}
+		if in.reviser != nil {
+			return func(ctx context.Context) error { return in.deleted(ctx, &about) }
+		}
+	}
+	return nil
+}
+
+func (in *intake) pass(ctx context.Context, posted wireMessage, to func(context.Context, adapters.Message) error) error {
+	message, err := in.incoming(ctx, posted)
+	if err == nil {
+		err = to(ctx, message)
+	}
+	if err == nil {
+		in.texts.Add(posted.ID, sha256.Sum256([]byte(posted.Content)))
+	}
+	return err
+}
+
+func (in *intake) edited(ctx context.Context, posted wireMessage) error {
+	if before, _ := in.texts.Get(posted.ID); before == sha256.Sum256([]byte(posted.Content)) {
+		return nil
+	}
+	return in.pass(ctx, posted, in.reviser.Edited)
+}
+
+// deleted takes each ID off about once it is stored, so that another try goes on from there.
+func (in *intake) deleted(ctx context.Context, about *subject) error {
+	place, err := in.placeOf(ctx, about.GuildID, about.ChannelID)
+	for err == nil && len(about.IDs) > 0 {
+		if err = in.reviser.Deleted(ctx, place, about.IDs[0]); err == nil {
+			about.IDs = about.IDs[1:]
+		}
+	}
+	return err
+}
+
+func (in *intake) try(work func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(in.ctx, tryTimeout)
+	defer cancel()
+	return work(ctx)
+}
+
+// persist tries at least once, and again until the deadline unless Discord refuses.
+func (in *intake) persist(channel string, deadline time.Time, try func() error) {
+	retry := in.newBackoff(longestStoreRetry)
+	for err := try(); err != nil; err = try() {
+		if isFinal(err) || time.Now().After(deadline) || !in.backOff(in.ctx, retry, "cannot take in a Discord event yet", err) {
+			in.log.Error("gave up on a Discord event", "channel", channel, "error", err)
+			return
+		}
+	}
+}

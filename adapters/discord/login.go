@@ -1,0 +1,75 @@
+package discord
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/bwmarrin/discordgo"
+
+	"github.com/parley/parley/internal/platform"
+)
+
+const takeTimeout = 2 * time.Second
+
+// logins rations new gateway sessions. Discord allows so many in five seconds and
+// so many in a day, over all instances, and resets the token of a bot that takes more.
+type logins struct {
+	*adapter
+	coordinator platform.Coordinator // nil if the inbox is none
+
+	mu   sync.Mutex
+	next map[int]time.Time // by bucket
+}
+
+func (a *adapter) gatewayOffer(ctx context.Context) (*discordgo.GatewayBotResponse, error) {
+	return fetch[discordgo.GatewayBotResponse](ctx, a, "/gateway/bot")
+}
+
+// await returns the gateway's address once the shard may log in. It asks Discord
+// again after each wait, because others may have logged in meanwhile.
+func (l *logins) await(ctx context.Context, s *shard) (string, error) {
+	for {
+		offer, err := l.gatewayOffer(ctx)
+		if err != nil {
+			return "", err
+		}
+		limit := offer.SessionStartLimit
+		buckets := max(limit.MaxConcurrency, 1)
+		var wait time.Duration
+		if limit.Remaining < buckets { // every bucket may be about to use one
+			wait = max(time.Duration(limit.ResetAfter)*time.Millisecond, l.timing.login)
+			s.report("the day's allowance of logins is used up until " + time.Now().Add(wait).UTC().Format("15:04 MST"))
+			l.log.Error("Discord's daily allowance of logins is used up", "retry_in", wait.Round(time.Second))
+		} else if wait = l.takeTurn(ctx, s.id%buckets); wait <= 0 {
+			return offer.URL, nil
+		}
+		if !waitFor(ctx, wait) {
+			return "", ctx.Err()
+		}
+	}
+}
+
+// takeTurn returns how long to wait, or 0 if the turn is ours. While the store is
+// down it paces this instance alone: at worst Discord refuses a login.
+func (l *logins) takeTurn(ctx context.Context, bucket int) time.Duration {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if wait := time.Until(l.next[bucket]); wait > 0 {
+		return wait
+	}
+	if l.coordinator != nil {
+		ctx, cancel := context.WithTimeout(ctx, takeTimeout)
+		defer cancel()
+		turn := platform.Budget{Pool: fmt.Sprint("identify/", bucket), Uses: 1, Window: l.timing.login}
+		granted, wait, err := l.coordinator.Take(ctx, turn)
+		if err != nil {
+			l.log.Warn("cannot take turns with other instances at logging in to Discord", "error", err)
+		} else if !granted {
+			return max(wait, l.timing.firstRetry)
+		}
+	}
+	l.next[bucket] = time.Now().Add(l.timing.login)
+	return 0
+}

@@ -1,0 +1,151 @@
+package discord
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/bwmarrin/discordgo"
+
+	"github.com/parley/parley/adapters"
+)
+
+const (
+	maxCached = 10_000 // of each kind
+	// fixedAge is for what never changes, such as a thread's parent.
+	fixedAge = 24 * time.Hour
+	// layoutAge is for servers and channels, whose changes the gateway also reports.
+	layoutAge = 5 * time.Minute
+	// memberAge bounds how long a person keeps the rights of a role that was taken
+	// away: the gateway reports that only with a privileged intent.
+	memberAge  = time.Minute
+	briefLimit = 2 * time.Second
+)
+
+// lookups remembers what Discord has said. Its values are shared, so never changed.
+type lookups struct {
+	self     *cache[identity]
+	places   *cache[adapters.Place]
+	channels *cache[*discordgo.Channel]
+	guilds   *cache[*guild]
+	members  *cache[*discordgo.Member]
+	users    *cache[*discordgo.User]
+	joined   *cache[[]string]
+}
+
+func newLookups() lookups {
+	return lookups{
+		self:     newCache[identity](1, fixedAge),
+		places:   newCache[adapters.Place](maxCached, fixedAge),
+		channels: newCache[*discordgo.Channel](maxCached, layoutAge),
+		guilds:   newCache[*guild](maxCached, layoutAge),
+		members:  newCache[*discordgo.Member](maxCached, memberAge),
+		users:    newCache[*discordgo.User](maxCached, layoutAge),
+		joined:   newCache[[]string](1, layoutAge),
+	}
+}
+
+// notice forgets what an event has put out of date.
+func (l lookups) notice(event string, about subject) {
+	switch event {
+	case "READY": // changes may have been missed
+		l.channels.forgetAll()
+		l.guilds.forgetAll()
+	case "CHANNEL_UPDATE", "CHANNEL_DELETE", "THREAD_UPDATE", "THREAD_DELETE":
+		l.channels.forget(pathOfChannel(about.ID))
+	case "GUILD_CREATE", "GUILD_UPDATE", "GUILD_DELETE":
+		l.guilds.forget(pathOfGuild(about.ID))
+		l.joined.forgetAll()
+	case "GUILD_ROLE_CREATE", "GUILD_ROLE_UPDATE", "GUILD_ROLE_DELETE":
+		l.guilds.forget(pathOfGuild(about.GuildID))
+	case "GUILD_MEMBER_UPDATE":
+		l.members.forget(pathOfMember(about.GuildID, about.User.ID))
+	}
+}
+
+// identity is the bot that the token belongs to.
+type identity struct {
+	user        string
+	application string
+}
+
+// guild is read into types of our own, because discordgo's Role lacks its tags.
+type guild struct {
+	OwnerID string `json:"owner_id"`
+	Roles   []role `json:"roles"`
+}
+
+type role struct {
+	ID          string `json:"id"`
+	Name        string `json:"name"`
+	Permissions int64  `json:"permissions,string"`
+	Tags        struct {
+		BotID string `json:"bot_id"`
+	} `json:"tags"`
+}
+
+type applicationInfo struct {
+	ID    string `json:"id"`
+	Flags int64  `json:"flags"`
+}
+
+func (a *adapter) identity(ctx context.Context) (identity, error) {
+	return a.known.self.get(ctx, "", func(ctx context.Context) (identity, error) {
+		user, err := fetch[discordgo.User](ctx, a, "/users/@me")
+		if err != nil {
+			return identity{}, err
+		}
+		application, err := fetch[applicationInfo](ctx, a, "/applications/@me")
+		if err != nil {
+			return identity{}, err
+		}
+		if user.ID == "" || application.ID == "" {
+			return identity{}, errors.New("discord: the reply does not say who the bot is")
+		}
+		return identity{user: user.ID, application: application.ID}, nil
+	})
+}
+
+func (a *adapter) channelByID(ctx context.Context, id string) (*discordgo.Channel, error) {
+	return remembered(ctx, a, a.known.channels, pathOfChannel(id))
+}
+
+func (a *adapter) guildByID(ctx context.Context, id string) (*guild, error) {
+	return remembered(ctx, a, a.known.guilds, pathOfGuild(id))
+}
+
+// memberOf returns nil for someone who is not in the server.
+func (a *adapter) memberOf(ctx context.Context, guildID, userID string) (*discordgo.Member, error) {
+	path := pathOfMember(guildID, userID)
+	return a.known.members.get(ctx, path, func(ctx context.Context) (*discordgo.Member, error) {
+		member, err := fetch[discordgo.Member](ctx, a, path)
+		if code := errorCode(err); code == discordgo.ErrCodeUnknownMember || code == discordgo.ErrCodeUnknownUser {
+			return nil, nil
+		}
+		return member, err
+	})
+}
+
+func pathOfChannel(id string) string { return "/channels/" + url.PathEscape(id) }
+func pathOfGuild(id string) string   { return "/guilds/" + url.PathEscape(id) }
+func pathOfMember(guildID, userID string) string {
+	return pathOfGuild(guildID) + "/members/" + url.PathEscape(userID)
+}
+
+func remembered[T any](ctx context.Context, a *adapter, from *cache[*T], path string) (*T, error) {
+	return from.get(ctx, path, func(ctx context.Context) (*T, error) { return fetch[T](ctx, a, path) })
+}
+
+// fetch reads from the API, waiting out one brief rate limit.
+func fetch[T any](ctx context.Context, a *adapter, path string) (*T, error) {
+	value, err := call[T](ctx, a.rest, http.MethodGet, path, nil)
+	if wait := pauseAskedBy(err); wait > 0 && wait <= briefLimit && waitFor(ctx, wait) {
+		value, err = call[T](ctx, a.rest, http.MethodGet, path, nil)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &value, nil
+}

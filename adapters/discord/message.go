@@ -1,0 +1,96 @@
+package discord
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/bwmarrin/discordgo"
+
+	"github.com/parley/parley/adapters"
+)
+
+// incoming makes a person's message ready for the inbox. A lookup that Discord
+// refuses costs the message a detail; one that may yet succeed is an error.
+func (a *adapter) incoming(ctx context.Context, posted wireMessage) (adapters.Message, error) {
+	place, err := a.placeOf(ctx, posted.GuildID, posted.ChannelID)
+	if err != nil {
+		return adapters.Message{}, err
+	}
+	if posted.Type == discordgo.MessageTypeReply && posted.Referenced == nil && posted.Reference.MessageID != "" {
+		referenced, err := fetch[json.RawMessage](ctx, a, pathOfMessage(posted.ChannelID, posted.Reference.MessageID))
+		if err == nil {
+			posted.Referenced = *referenced
+		} else if !isFinal(err) {
+			return adapters.Message{}, err
+		}
+	}
+	message, err := a.messageOf(ctx, place, posted)
+	if err != nil {
+		return message, err
+	}
+	if message.InPlace, err = a.staysInPlace(ctx, place); isFinal(err) {
+		return message, nil
+	}
+	return message, err
+}
+
+func (a *adapter) messageOf(ctx context.Context, place adapters.Place, posted wireMessage) (adapters.Message, error) {
+	ours, err := a.ownIDs(ctx, place, posted)
+	if err != nil {
+		return adapters.Message{}, err
+	}
+	message := adapters.Message{ID: posted.ID, Place: place, Author: posted.author(), Sent: posted.Sent, ToOthers: posted.MentionEveryone}
+	posted.Content, message.Addressed = withoutMentions(posted.Content, ours)
+	message.Text = posted.text()
+
+	named := slices.Clone(posted.MentionRoles)
+	for _, user := range posted.Mentions {
+		named = append(named, user.ID)
+	}
+	var quoted wireMessage
+	if posted.Type == discordgo.MessageTypeReply && json.Unmarshal(posted.Referenced, &quoted) == nil && quoted.ID != "" {
+		named = append(named, quoted.Author.ID)
+		quoted.Content, _ = withoutMentions(quoted.Content, ours)
+		message.Quoted = &adapters.Message{ID: quoted.ID, Author: quoted.author(), Text: quoted.text()}
+	}
+	for _, id := range named {
+		if slices.Contains(ours, id) {
+			message.Addressed = true
+		} else if id != posted.Author.ID {
+			message.ToOthers = true
+		}
+	}
+
+	attachments := slices.Clone(posted.Attachments)
+	for _, forwarded := range posted.Forwarded {
+		attachments = append(attachments, forwarded.Message.Attachments...)
+	}
+	for _, attachment := range attachments {
+		message.Files = append(message.Files, a.fileOf(&attachment))
+	}
+	return message, nil
+}
+
+// ownIDs returns what stands for the bot in a message: its user, and the role of
+// the same name that Discord manages for it and offers beside it in the picker.
+func (a *adapter) ownIDs(ctx context.Context, place adapters.Place, posted wireMessage) ([]string, error) {
+	self, err := a.identity(ctx)
+	ours := []string{self.user}
+	if err != nil || place.Workspace == "" || !strings.Contains(posted.Content, "<@&") && len(posted.MentionRoles) == 0 {
+		return ours, err
+	}
+	server, err := a.guildByID(ctx, place.Workspace)
+	if isFinal(err) {
+		return ours, nil
+	} else if err != nil {
+		return nil, err
+	}
+	for _, role := range server.Roles {
+		if role.Tags.BotID == self.user {
+			ours = append(ours, role.ID)
+		}
+	}
+	return ours, nil
+}

@@ -1,0 +1,101 @@
+package discord
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/bwmarrin/discordgo"
+
+	"github.com/parley/parley/adapters"
+)
+
+// placeOf takes an empty guildID for a direct conversation, as events do.
+func (a *adapter) placeOf(ctx context.Context, guildID, channelID string) (adapters.Place, error) {
+	if guildID == "" {
+		return adapters.Place{Channel: channelID, Direct: true}, nil
+	}
+	return a.known.places.get(ctx, guildID+"/"+channelID, func(ctx context.Context) (adapters.Place, error) {
+		channel, err := a.channelByID(ctx, channelID)
+		if err != nil {
+			return adapters.Place{}, err
+		}
+		// A link can name the wrong server, and rights are checked against the place.
+		place := adapters.Place{Workspace: cmp.Or(channel.GuildID, guildID), Channel: channelID}
+		if channel.IsThread() {
+			place.Channel, place.Thread = channel.ParentID, channelID
+			place.Private = channel.Type == discordgo.ChannelTypeGuildPrivateThread
+		}
+		return place, nil
+	})
+}
+
+// inPlace is false if it cannot tell, so that a thread is tried.
+func (a *adapter) inPlace(ctx context.Context, place adapters.Place) bool {
+	stay, _ := a.staysInPlace(ctx, place)
+	return stay
+}
+
+// staysInPlace reports whether a message at a channel's top level is answered there.
+func (a *adapter) staysInPlace(ctx context.Context, place adapters.Place) (bool, error) {
+	if place.Direct || place.Thread != "" {
+		return false, nil
+	}
+	if a.config.InPlace {
+		return true, nil
+	}
+	channel, err := a.channelByID(ctx, place.Channel)
+	if err != nil {
+		return false, err
+	}
+	if channel.Type != discordgo.ChannelTypeGuildText && channel.Type != discordgo.ChannelTypeGuildNews {
+		return true, nil
+	}
+	self, err := a.identity(ctx)
+	if err != nil {
+		return false, err
+	}
+	_, allowed, err := a.permissionsOf(ctx, place.Workspace, self.user, channel.PermissionOverwrites)
+	const needed = discordgo.PermissionCreatePublicThreads | discordgo.PermissionSendMessagesInThreads
+	return err == nil && allowed&needed != needed, err
+}
+
+// permissionsOf returns a member and what they may do, in the server or, given its
+// overwrites, in a channel. The member is nil for someone who is not in the server.
+func (a *adapter) permissionsOf(ctx context.Context, guildID, userID string, overwrites []*discordgo.PermissionOverwrite) (*discordgo.Member, int64, error) {
+	member, err := a.memberOf(ctx, guildID, userID)
+	if member == nil {
+		return nil, 0, err
+	}
+	server, err := a.guildByID(ctx, guildID)
+	if err != nil {
+		return nil, 0, err
+	}
+	var allowed int64
+	for _, role := range server.Roles {
+		if role.ID == guildID || slices.Contains(member.Roles, role.ID) { // @everyone has the server's ID
+			allowed |= role.Permissions
+		}
+	}
+	if server.OwnerID == userID || allowed&discordgo.PermissionAdministrator != 0 {
+		return member, ^0, nil
+	}
+	// Each of these overrides the one before; among roles, allowing wins.
+	for _, targets := range [][]string{{guildID}, member.Roles, {userID}} {
+		var deny, allow int64
+		for _, overwrite := range overwrites {
+			if overwrite != nil && slices.Contains(targets, overwrite.ID) {
+				deny, allow = deny|overwrite.Deny, allow|overwrite.Allow
+			}
+		}
+		allowed = allowed&^deny | allow
+	}
+	return member, allowed, nil
+}
+
+func (*adapter) fileOf(attachment *discordgo.MessageAttachment) adapters.File {
+	return adapters.File{
+		ID: attachment.ID, Name: attachment.Filename, Type: attachment.ContentType,
+		Size: attachment.Size, URL: attachment.URL,
+	}
+}

@@ -1,0 +1,129 @@
+package discord
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/bwmarrin/discordgo"
+	"github.com/cenkalti/backoff/v5"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/parley/parley/adapters"
+)
+
+const longestRetry = 30 * time.Second
+
+// gateway is one Run's connections.
+type gateway struct {
+	shards []*shard
+}
+
+// fatalError is a failure that only a person can put right.
+type fatalError string
+
+func (e fatalError) Error() string { return "discord: " + string(e) }
+
+const errBadToken fatalError = "the bot token was refused: " + tokenFix
+
+func (a *adapter) Run(ctx context.Context, inbox adapters.Inbox) error {
+	if !a.running.CompareAndSwap(false, true) {
+		return errors.New("discord: the adapter is already running")
+	}
+	defer a.running.Store(false)
+
+	interact, stop := a.serveInteractions(ctx, inbox)
+	defer stop()
+	self, count, err := a.signIn(ctx)
+	if err != nil || ctx.Err() != nil {
+		return err
+	}
+	a.log.Info("signed in to Discord", "user", self.user, "shards", count)
+
+	in := newIntake(ctx, a, inbox)
+	defer in.close()
+	logins := &logins{adapter: a, coordinator: in.coordinator, next: map[int]time.Time{}}
+	connections := &gateway{}
+	group, ctx := errgroup.WithContext(ctx)
+	for id := range count {
+		s := &shard{adapter: a, id: id, count: count, logins: logins, intake: in, interact: interact}
+		s.report("connecting")
+		connections.shards = append(connections.shards, s)
+		group.Go(func() error { return s.supervise(ctx) })
+	}
+	a.gateway.Store(connections)
+	defer a.gateway.Store(nil)
+	return group.Wait()
+}
+
+func (a *adapter) Ready() error {
+	connections := a.gateway.Load()
+	switch {
+	case !a.running.Load():
+		return errors.New("not listening to Discord")
+	case connections == nil:
+		return errors.New("not signed in to Discord")
+	}
+	for _, s := range connections.shards {
+		if problem := *s.problem.Load(); problem != "" {
+			return fmt.Errorf("no connection to Discord's gateway (shard %d of %d): %s", s.id+1, s.count, problem)
+		}
+	}
+	return nil
+}
+
+// signIn waits out an outage. It returns no error if ctx ends first.
+func (a *adapter) signIn(ctx context.Context) (self identity, shards int, err error) {
+	retry := a.newBackoff(longestRetry)
+	for {
+		var offer *discordgo.GatewayBotResponse
+		if self, err = a.identity(ctx); err == nil {
+			offer, err = a.gatewayOffer(ctx)
+		}
+		switch {
+		case err == nil:
+			return self, cmp.Or(a.config.Shards, min(max(offer.Shards, 1), maxShards)), nil
+		case statusOf(err) == http.StatusUnauthorized:
+			return self, 0, errBadToken
+		case !a.backOff(ctx, retry, "cannot sign in to Discord", err):
+			return self, 0, nil
+		}
+	}
+}
+
+func (a *adapter) newBackoff(longest time.Duration) *backoff.ExponentialBackOff {
+	retry := backoff.NewExponentialBackOff()
+	retry.InitialInterval, retry.MaxInterval, retry.Multiplier = a.timing.firstRetry, longest, 2
+	return retry
+}
+
+// backOff logs a failure and waits for the next try. It is false if ctx has ended.
+func (a *adapter) backOff(ctx context.Context, retry backoff.BackOff, problem string, cause error) bool {
+	if ctx.Err() != nil {
+		return false
+	}
+	wait := max(retry.NextBackOff(), pauseAskedBy(cause))
+	a.log.Warn(problem, "error", cause, "retry_in", wait.Round(time.Millisecond))
+	return waitFor(ctx, wait)
+}
+
+// pauseAskedBy is 0 unless err is a rate limit.
+func pauseAskedBy(err error) time.Duration {
+	if limited, ok := errors.AsType[*adapters.RateLimitError](err); ok {
+		return limited.RetryAfter
+	}
+	return 0
+}
+
+// waitFor is false if ctx ends first.
+func waitFor(ctx context.Context, wait time.Duration) bool {
+	select {
+	case <-time.After(wait):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
