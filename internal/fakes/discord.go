@@ -162,7 +162,7 @@ const discordEpoch = 1420070400000
 func (d *Discord) newID() string {
 	for {
 		last := d.lastID.Load()
-		next := max(last+1, uint64(time.Now().UnixMilli()-discordEpoch)<<22) //nolint:gosec // the present is after the epoch
+		next := max(last+1, uint64(time.Now().UnixMilli()-discordEpoch)<<22)
 		if d.lastID.CompareAndSwap(last, next) {
 			return strconv.FormatUint(next, 10)
 		}
@@ -178,7 +178,7 @@ func discordNumber(id string) uint64 {
 func discordOrder(a, b string) int { return cmp.Compare(discordNumber(a), discordNumber(b)) }
 
 func discordTime(id string) time.Time {
-	return time.UnixMilli(int64(discordNumber(id)>>22) + discordEpoch).UTC() //nolint:gosec // 42 bits
+	return time.UnixMilli(int64(discordNumber(id)>>22) + discordEpoch).UTC()
 }
 
 // discordObject is JSON that the fake only writes.

@@ -6,6 +6,9 @@ import (
 	"time"
 )
 
+// DiscordInteractionToken begins the token of every interaction.
+const DiscordInteractionToken = "interaction-token-"
+
 // The kinds of interaction.
 const (
 	discordCommandRun   = 2
@@ -48,7 +51,7 @@ type DiscordResponse struct {
 func (d *Discord) newInteraction(kind int, user, channel string) *DiscordInteraction {
 	id := d.newID()
 	return &DiscordInteraction{
-		ID: id, Token: "interaction-token-" + id, discord: d, kind: kind, expiry: time.Now().Add(d.settings.Deadline),
+		ID: id, Token: DiscordInteractionToken + id, discord: d, kind: kind, expiry: time.Now().Add(d.settings.Deadline),
 		user:    discordFind(d.users, "user", cmp.Or(user, DiscordMember)).ID,
 		channel: discordFind(d.channels, "channel", cmp.Or(channel, DiscordGeneral)),
 	}

@@ -90,7 +90,7 @@ func (k *DiscordSocket) resume(login discordCredentials) {
 
 // serves reports whether a server is on the session's shard. DMs, with no server, are on shard 0.
 func (s *discordSession) serves(guild string) bool {
-	return int(discordNumber(guild)>>22)%s.shard[1] == s.shard[0] //nolint:gosec // 42 bits
+	return int(discordNumber(guild)>>22)%s.shard[1] == s.shard[0]
 }
 
 func (s *discordSession) dispatch(name string, data json.RawMessage) {

@@ -7,6 +7,26 @@ import (
 	"strings"
 )
 
+// OpenThread starts a public thread on a message as a person would, unless it
+// has one. The thread has the message's ID.
+func (d *Discord) OpenThread(user, message string) {
+	d.change(func() {
+		if m := discordFind(d.messages, "message", message); d.channels[m.ID] == nil {
+			d.openThread(m, DiscordChannel{Type: DiscordPublicThread, Name: "A thread", Owner: cmp.Or(user, DiscordMember)})
+		}
+	})
+}
+
+func (d *Discord) openThread(on *DiscordMessage, about DiscordChannel) *discordConversation {
+	about.ID, about.Parent = on.ID, on.Channel
+	thread := d.addChannel(about)
+	starter := &DiscordMessage{ID: d.newID(), User: about.Owner, Type: 21, ReplyTo: on.ID}
+	d.store(thread, starter)
+	d.announceMessage("MESSAGE_CREATE", starter)
+	d.announceMessage("MESSAGE_UPDATE", on)
+	return thread
+}
+
 func (d *Discord) startThread(r discordRequest) discordAnswer {
 	var body struct {
 		Name        string `json:"name"`
@@ -28,11 +48,7 @@ func (d *Discord) startThread(r discordRequest) discordAnswer {
 	case d.channels[r.message.ID] != nil:
 		return discordError(160004)
 	}
-	thread := d.addChannel(DiscordChannel{ID: r.message.ID, Type: kind, Parent: r.channel.ID, Name: body.Name, Owner: DiscordBotUserID})
-	starter := &DiscordMessage{ID: d.newID(), User: DiscordBotUserID, Type: 21, ReplyTo: r.message.ID}
-	d.store(thread, starter)
-	d.announceMessage("MESSAGE_CREATE", starter)
-	d.announceMessage("MESSAGE_UPDATE", r.message)
+	thread := d.openThread(r.message, DiscordChannel{Type: kind, Name: body.Name, Owner: DiscordBotUserID})
 	answer := discordOK(d.wireChannel(thread))
 	answer.status = http.StatusCreated
 	return answer
