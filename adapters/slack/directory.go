@@ -49,20 +49,27 @@ func (id identity) profile(user *slackapi.User) platform.Profile {
 	}
 }
 
-func (a *adapter) Channel(ctx context.Context, place adapters.Place) (platform.Channel, error) {
-	return a.channels.get(ctx, place.Channel, a.timing.directory, a.lookUpChannel)
+type conversation struct {
+	platform.Channel
+	private bool
 }
 
-func (a *adapter) lookUpChannel(ctx context.Context, id string) (platform.Channel, error) {
+func (a *adapter) Channel(ctx context.Context, place adapters.Place) (platform.Channel, error) {
+	found, err := a.channels.get(ctx, place.Channel, a.timing.directory, a.lookUpChannel)
+	return found.Channel, err
+}
+
+func (a *adapter) lookUpChannel(ctx context.Context, id string) (conversation, error) {
 	channel, err := a.api.GetConversationInfoContext(ctx, &slackapi.GetConversationInfoInput{ChannelID: id})
 	if err == nil && channel.ID == "" {
 		err = errIncompleteReply
 	}
 	if err != nil {
-		return platform.Channel{}, translate("conversations.info", err)
+		return conversation{}, translate("conversations.info", err)
 	}
 	// Those who accept a pending invitation can read what was said before.
-	return platform.Channel{Name: channel.Name, Shared: channel.IsExtShared || channel.IsPendingExtShared}, nil
+	shared := channel.IsExtShared || channel.IsPendingExtShared
+	return conversation{platform.Channel{Name: channel.Name, Shared: shared}, channel.IsPrivate}, nil
 }
 
 func (a *adapter) InGroup(ctx context.Context, _ adapters.Place, person, group string) (bool, error) {

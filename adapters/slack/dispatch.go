@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/platform"
 )
 
 // maxPayload bounds a request's body and a socket's message.
@@ -84,22 +85,42 @@ func (d *dispatcher) handleEvent(ctx context.Context, in *payload, ack ackFunc) 
 	case "app_rate_limited":
 		d.adapter.log.Warn("Slack is dropping events: the app is over its hourly limit")
 	case "event_callback":
-		if message, ok := in.Event.message(d.self); ok && !d.receive(ctx, message) {
-			return
+		switch e := &in.Event; e.Type {
+		case "message", "app_mention":
+			if !d.store(ctx, e) {
+				return
+			}
 		}
 	}
 	ack(nil)
 }
 
-func (d *dispatcher) receive(ctx context.Context, message adapters.Message) bool {
+// store reports whether the event may be acknowledged.
+func (d *dispatcher) store(ctx context.Context, e *event) bool {
 	ctx, cancel := context.WithTimeout(ctx, d.adapter.timing.receive)
 	defer cancel()
-	err := d.inbox.Receive(ctx, message)
+	err := d.pass(ctx, e)
 	if err != nil {
-		d.adapter.log.Warn("message not stored; Slack will send it again",
-			"channel", message.Place.Channel, "message", message.ID, "error", err)
+		d.adapter.log.Warn("message not stored; Slack will send it again", "channel", e.Channel, "message", e.TS, "error", err)
 	}
 	return err == nil
+}
+
+func (d *dispatcher) pass(ctx context.Context, e *event) error {
+	if message, ok := e.posted(d.self); ok {
+		return d.inbox.Receive(ctx, message)
+	}
+	reviser, ok := d.inbox.(platform.Reviser)
+	if !ok {
+		return nil
+	}
+	if place, id := e.deleted(d.self); id != "" {
+		return reviser.Deleted(ctx, place, id)
+	}
+	if message, ok := e.edited(d.self); ok {
+		return reviser.Edited(ctx, message)
+	}
+	return nil
 }
 
 func (d *dispatcher) enter() bool {

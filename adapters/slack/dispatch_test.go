@@ -31,7 +31,7 @@ func TestBothEventsOfAMentionGiveTheSameMessage(t *testing.T) {
 		sent, _ := parseTimestamp(said.TS)
 		want := adapters.Message{
 			ID: said.TS, Place: adapters.Place{Workspace: fakes.SlackTeamID, Channel: shared}, Author: adapters.Person{ID: guest},
-			Text: "is a<b, <@" + fakes.SlackAdmin + ">?\nSee https://a.test/?x&y", Sent: sent, Addressed: true,
+			Text: "is a<b, <@" + fakes.SlackAdmin + ">?\nSee https://a.test/?x&y", Sent: sent, Addressed: true, ToOthers: true,
 		}
 		if diff := cmp.Diff([]adapters.Message{want, want}, b.host.received()); diff != "" {
 			t.Error(diff)

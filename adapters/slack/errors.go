@@ -111,6 +111,10 @@ func meaningOf(code string) error {
 		return refuse("This workspace has reached its limit of messages.")
 	case "user_not_found", "user_not_in_channel", "user_not_visible":
 		return refuse("I cannot reach that person here.")
+	case "file_not_found", "file_deleted", "not_visible":
+		return errFileGone
+	case "file_uploads_disabled", "file_upload_size_restricted", "file_type_not_allowed", "storage_limit_reached":
+		return refuse("This workspace does not allow me to upload that file.")
 	case "not_reactable", "too_many_emoji", "too_many_reactions":
 		return refuse("I cannot react to that message.")
 	case "no_text", "invalid_arguments":

@@ -1,6 +1,7 @@
 package slack
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"time"
@@ -11,55 +12,108 @@ import (
 // slackbot writes as an ordinary user, with no bot ID.
 const slackbot = "USLACKBOT"
 
-// event is the part of a message or app_mention event that the bot uses.
-type event struct {
-	Type        string    `json:"type"`
-	Subtype     string    `json:"subtype"`
-	Channel     string    `json:"channel"`
-	ChannelType string    `json:"channel_type"`
-	User        string    `json:"user"`
-	BotID       string    `json:"bot_id"`
-	Text        string    `json:"text"`
-	TS          string    `json:"ts"`
-	ThreadTS    string    `json:"thread_ts"`
-	Edited      *struct{} `json:"edited"`
+// message is the part of a message that the bot uses, in events and histories.
+type message struct {
+	Subtype  string    `json:"subtype"`
+	User     string    `json:"user"`
+	BotID    string    `json:"bot_id"`
+	Text     string    `json:"text"`
+	TS       string    `json:"ts"`
+	ThreadTS string    `json:"thread_ts"`
+	Edited   *struct{} `json:"edited"`
+	Files    []file    `json:"files"`
 }
 
-// message is false for all but a new message from a person. A mention arrives as
+// event has the fields of every event that the bot subscribes to.
+type event struct {
+	message
+	Type        string   `json:"type"`
+	Channel     string   `json:"channel"`
+	ChannelType string   `json:"channel_type"`
+	Tab         string   `json:"tab"`
+	EventTS     string   `json:"event_ts"`
+	Changed     *message `json:"message"`
+	Previous    *message `json:"previous_message"`
+	DeletedTS   string   `json:"deleted_ts"`
+}
+
+// posted is false for all but a new message from a person. A mention arrives as
 // two events; both give the same result.
-func (e *event) message(self identity) (adapters.Message, bool) {
-	if !e.isNewMessage() || e.BotID != "" || e.User == "" || e.User == self.user || e.User == slackbot {
+func (e *event) posted(self identity) (adapters.Message, bool) {
+	if e.Edited != nil || !e.byPerson(self) {
 		return adapters.Message{}, false
 	}
-	sent, ok := parseTimestamp(e.TS)
-	if !ok || e.Channel == "" {
+	return e.read(self, e.place(self))
+}
+
+// edited is false for all but a change that a person made to their text.
+func (e *event) edited(self identity) (adapters.Message, bool) {
+	if e.Changed == nil || !e.Changed.byPerson(self) || (e.Previous != nil && e.Previous.Text == e.Changed.Text) {
 		return adapters.Message{}, false
 	}
+	return e.Changed.read(self, e.place(self))
+}
+
+// deleted also knows the tombstone that Slack leaves of a message with replies.
+func (e *event) deleted(self identity) (place adapters.Place, id string) {
+	place = e.place(self)
+	switch {
+	case e.Subtype == "message_deleted" && e.Previous != nil:
+		return e.Previous.within(place), e.DeletedTS
+	case e.Subtype == "message_deleted":
+		return place, e.DeletedTS
+	case e.Changed != nil && e.Changed.Subtype == "tombstone":
+		return place, e.Changed.TS
+	}
+	return place, ""
+}
+
+func (e *event) place(self identity) adapters.Place {
 	place := self.place(e.Channel)
 	place.Direct = place.Direct || e.ChannelType == "im"
-	if e.ThreadTS != e.TS {
-		place.Thread = e.ThreadTS
-	}
-	text, addressed := typedText(e.Text, self.user)
-	return adapters.Message{
-		ID:        e.TS,
-		Place:     place,
-		Author:    adapters.Person{ID: e.User},
-		Text:      text,
-		Sent:      sent,
-		Addressed: addressed,
-	}, true
+	return place
 }
 
-func (e *event) isNewMessage() bool {
-	if (e.Type != "message" && e.Type != "app_mention") || e.Edited != nil {
-		return false
-	}
-	switch e.Subtype {
+func (m *message) byPerson(self identity) bool {
+	return m.isSpeech() && m.BotID == "" && m.User != "" && m.User != self.user && m.User != slackbot
+}
+
+// isSpeech is false for notices, such as that someone joined.
+func (m *message) isSpeech() bool {
+	switch m.Subtype {
 	case "", "file_share", "thread_broadcast", "me_message":
 		return true
 	}
 	return false
+}
+
+func (m *message) read(self identity, channel adapters.Place) (adapters.Message, bool) {
+	sent, ok := parseTimestamp(m.TS)
+	if !ok || channel.Channel == "" {
+		return adapters.Message{}, false
+	}
+	text, addressed := typedText(m.Text, self.user)
+	read := adapters.Message{
+		ID:        m.TS,
+		Place:     m.within(channel),
+		Author:    adapters.Person{ID: cmp.Or(m.User, m.BotID)},
+		Text:      text,
+		Sent:      sent,
+		Addressed: addressed,
+		ToOthers:  mentionsOthers(m.Text, self.user),
+	}
+	for _, attached := range m.Files {
+		read.Files = append(read.Files, attached.describe())
+	}
+	return read, true
+}
+
+// within gives a thread's first message the top level, where it was written.
+func (m *message) within(place adapters.Place) adapters.Place {
+	if place.Thread = m.ThreadTS; m.ThreadTS == m.TS {
+		place.Thread = ""
+	}
+	return place
 }
 
 // place takes the workspace from the token, since a payload from a shared channel

@@ -1,6 +1,7 @@
 package slack
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"time"
@@ -18,12 +19,8 @@ const (
 	metadataKey  = "key"
 )
 
-const (
-	searchPageSize = 500
-	searchPages    = 10
-	// announcementAge is how far back to look for a post that answers no message.
-	announcementAge = time.Hour
-)
+// announcementAge is how far back to look for a post that answers no message.
+const announcementAge = time.Hour
 
 func keyed(key string) slackapi.MsgOption {
 	if key == "" {
@@ -35,32 +32,31 @@ func keyed(key string) slackapi.MsgOption {
 	})
 }
 
-// findEarlier returns the ID of the bot's own message with post's key, if any.
+// findEarlier returns the ID of the bot's own message with post's key, if any. A
+// stream has no key until it is stopped, so failing that, it takes a stream that
+// was begun after the question and that this process is not writing.
 func (a *adapter) findEarlier(ctx context.Context, post adapters.Post) (string, error) {
 	self, err := a.identify(ctx)
 	if err != nil {
 		return "", err
 	}
-	oldest, cursor := searchStart(post.Asked), ""
-	for range searchPages {
-		messages, next, err := a.readPage(ctx, post.Place, oldest, cursor)
-		if isRefused(err) {
-			// Posting may still be allowed, and a doubled answer beats none.
-			a.log.Warn("cannot look for an earlier post", "channel", post.Place.Channel, "error", err)
-			return "", nil
-		} else if err != nil {
-			return "", err
+	var found, abandoned string
+	err = a.scan(ctx, post.Place, searchStart(post.Asked), "", pageSize, func(m *listed) bool {
+		switch keyed := m.Metadata.Type == metadataType; {
+		case !self.wrote(m):
+		case keyed && m.Metadata.Payload.Key == post.Key:
+			found = m.TS
+		case !keyed && m.Streaming != "" && post.Asked != nil:
+			abandoned = m.TS
 		}
-		for i := range messages {
-			if message := &messages[i]; self.wrote(message) && hasKey(message, post.Key) {
-				return message.Timestamp, nil
-			}
-		}
-		if cursor = next; cursor == "" {
-			break
-		}
+		return found == ""
+	})
+	if isRefused(err) {
+		// Posting may still be allowed, and a doubled answer beats none.
+		a.log.Warn("cannot look for an earlier post", "channel", post.Place.Channel, "error", err)
+		return "", nil
 	}
-	return "", nil
+	return cmp.Or(found, abandoned), err
 }
 
 func searchStart(asked *adapters.Message) string {
@@ -70,31 +66,4 @@ func searchStart(asked *adapters.Message) string {
 		}
 	}
 	return strconv.FormatInt(time.Now().Add(-announcementAge).Unix(), 10) + ".000000"
-}
-
-func (a *adapter) readPage(ctx context.Context, place adapters.Place, oldest, cursor string) (messages []slackapi.Message, next string, err error) {
-	if place.Thread != "" {
-		messages, _, next, err = a.api.GetConversationRepliesContext(ctx, &slackapi.GetConversationRepliesParameters{
-			ChannelID: place.Channel, Timestamp: place.Thread,
-			Oldest: oldest, Cursor: cursor, Limit: searchPageSize, IncludeAllMetadata: true,
-		})
-		return messages, next, translate("conversations.replies", err)
-	}
-	page, err := a.api.GetConversationHistoryContext(ctx, &slackapi.GetConversationHistoryParameters{
-		ChannelID: place.Channel,
-		Oldest:    oldest, Cursor: cursor, Limit: searchPageSize, IncludeAllMetadata: true,
-	})
-	if err != nil {
-		return nil, "", translate("conversations.history", err)
-	}
-	return page.Messages, page.ResponseMetaData.NextCursor, nil
-}
-
-func (id identity) wrote(message *slackapi.Message) bool {
-	return message.User == id.user || (id.bot != "" && message.BotID == id.bot)
-}
-
-func hasKey(message *slackapi.Message, key string) bool {
-	found, _ := message.Metadata.EventPayload[metadataKey].(string)
-	return message.Metadata.EventType == metadataType && found == key
 }

@@ -118,7 +118,7 @@ func TestARepeatEditsThePostWhoseResponseWasLost(t *testing.T) {
 			post := b.ask(fakes.SlackGeneral, name != "announcement")
 			switch name {
 			case "long thread":
-				for range searchPageSize + 1 {
+				for range pageSize + 1 {
 					b.slack.Compose(fakes.SlackPost{Thread: post.Place.Thread, Text: "chatter"})
 				}
 			case "direct":

@@ -51,10 +51,14 @@ type timing struct {
 type adapter struct {
 	api           *slackapi.Client
 	client        *http.Client
+	endpoint      *url.URL
+	botToken      string
 	log           *slog.Logger
 	socketMode    bool
 	signingSecret string
 	timing        timing
+	streaming     feature
+	agentView     feature
 
 	self     atomic.Pointer[identity]
 	running  atomic.Bool
@@ -62,16 +66,23 @@ type adapter struct {
 	sockets  atomic.Int32               // connections that Slack has greeted
 
 	profiles *cache[platform.Profile]
-	channels *cache[platform.Channel]
-	groups   *cache[[]string] // of members
+	channels *cache[conversation]
+	groups   *cache[[]string]          // of members
+	handles  *cache[map[string]string] // of groups
 }
 
 var _ interface {
 	adapters.Adapter
 	platform.Acknowledger
 	platform.Directory
+	platform.Downloader
+	platform.Examiner
+	platform.Historian
+	platform.Linker
 	platform.Pacer
 	platform.Prober
+	platform.Resolver
+	platform.Uploader
 	platform.Webhook
 	platform.Whisperer
 } = (*adapter)(nil)
@@ -91,13 +102,18 @@ func New(config Config) (adapters.Adapter, error) {
 	client := newHTTPClient()
 	return &adapter{
 		api: slackapi.New(botToken, slackapi.OptionAppLevelToken(appToken),
-			slackapi.OptionAPIURL(endpoint), slackapi.OptionHTTPClient(client)),
+			slackapi.OptionAPIURL(endpoint.String()), slackapi.OptionHTTPClient(client)),
 		client:        client,
+		endpoint:      endpoint,
+		botToken:      botToken,
+		streaming:     feature{name: "streaming", wanted: config.Streaming},
+		agentView:     feature{name: "agent view", wanted: config.AgentView},
 		log:           cmp.Or(config.Logger, slog.Default()).With("platform", "slack"),
 		socketMode:    appToken != "",
 		signingSecret: secret,
 		profiles:      newCache[platform.Profile](),
-		channels:      newCache[platform.Channel](),
+		channels:      newCache[conversation](),
+		handles:       newCache[map[string]string](),
 		groups:        newCache[[]string](),
 		timing: timing{
 			receive:    2500 * time.Millisecond,
@@ -130,13 +146,13 @@ func checkCredentials(botToken, appToken, secret string) error {
 	return nil
 }
 
-func apiEndpoint(setting string) (string, error) {
+func apiEndpoint(setting string) (*url.URL, error) {
 	endpoint := cmp.Or(strings.TrimSpace(setting), slackapi.APIURL)
-	parsed, err := url.Parse(endpoint)
+	parsed, err := url.Parse(strings.TrimRight(endpoint, "/") + "/")
 	if err != nil || !isWebURL(parsed) {
-		return "", errors.New("slack: SLACK_API_URL must be an http or https address, such as " + slackapi.APIURL)
+		return nil, errors.New("slack: SLACK_API_URL must be an http or https address, such as " + slackapi.APIURL)
 	}
-	return strings.TrimRight(endpoint, "/") + "/", nil
+	return parsed, nil
 }
 
 func isWebURL(address *url.URL) bool {

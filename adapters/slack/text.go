@@ -70,6 +70,8 @@ func spellOut(sequence, target, label string) string {
 			return "<" + target + ">"
 		}
 		return "#" + label
+	case strings.HasPrefix(target, "!subteam^"):
+		return "<" + sequence + ">" // a grant needs the ID
 	case target == "!here", target == "!channel", target == "!everyone":
 		return "@" + target[1:]
 	case strings.HasPrefix(target, "!") && label != "":

@@ -27,5 +27,6 @@ func newSlackCommand() *cobra.Command {
 	manifest.Flags().StringVar(&options.RequestURL, "url", "", "Parley's public `URL`, for HTTP in place of Socket Mode")
 	manifest.Flags().StringVar(&options.Name, "name", "", "the app's `name` (default Parley)")
 	manifest.Flags().StringVar(&options.Command, "command", "", "the slash `command` (default /parley)")
+	manifest.Flags().BoolVar(&options.Agent, "agent", false, "declare the app an agent, for slack.agent_view")
 	return group("slack", "Set up Slack", manifest)
 }

@@ -40,6 +40,8 @@ type Slack struct {
 	users      map[string]SlackUser
 	channels   map[string]*slackConversation
 	groups     map[string]SlackGroup
+	files      map[string]*SlackFile
+	scopes     []string
 	lastMicros int64
 	ephemerals []SlackEphemeral
 	mentions   []string
@@ -68,6 +70,8 @@ func NewSlack(t testing.TB) *Slack {
 		users:    map[string]SlackUser{},
 		channels: map[string]*slackConversation{},
 		groups:   map[string]SlackGroup{},
+		files:    map[string]*SlackFile{},
+		scopes:   slackManifestScopes(),
 		commands: map[string]*SlackCommand{},
 		tickets:  map[string]bool{},
 		methods:  slackMethods(),
@@ -89,6 +93,9 @@ func NewSlack(t testing.TB) *Slack {
 		s.serveMethod(w, r, SlackResponseURL)
 	})
 	mux.HandleFunc("GET /link/{ticket}", s.serveSocket)
+	mux.HandleFunc("GET /files-pri/{file}", s.serveFile)
+	mux.HandleFunc("POST /upload/{file}", s.serveUpload)
+	mux.HandleFunc("GET /{$}", slackServeSignIn)
 	s.server = httptest.NewServer(mux)
 
 	t.Cleanup(func() {

@@ -22,6 +22,7 @@ type slackMethod struct {
 	// handle runs under the lock.
 	handle func(*Slack, slackRequest) slackAnswer
 	token  string
+	scope  string
 	// inChannel methods need a known channel.
 	inChannel bool
 	// rate is the calls allowed per window; zero allows any number.
@@ -37,19 +38,24 @@ type slackMethod struct {
 func slackMethods() map[string]*slackMethod {
 	const bot = SlackBotToken
 	return map[string]*slackMethod{
-		"auth.test":             {handle: (*Slack).authTest, token: bot},
-		"apps.connections.open": {handle: (*Slack).connectionsOpen, token: SlackAppToken},
-		"chat.postMessage":      {handle: (*Slack).chatPostMessage, token: bot, inChannel: true, rate: 60, ratePerChannel: true},
-		"chat.update":           {handle: (*Slack).chatUpdate, token: bot, inChannel: true, rate: 50},
-		"chat.delete":           {handle: (*Slack).chatDelete, token: bot, inChannel: true, rate: 50},
-		"chat.postEphemeral":    {handle: (*Slack).chatPostEphemeral, token: bot, inChannel: true, rate: 100},
-		"conversations.replies": {handle: (*Slack).conversationsReplies, token: bot, inChannel: true, rate: 50},
-		"conversations.history": {handle: (*Slack).conversationsHistory, token: bot, inChannel: true, rate: 50},
-		"conversations.info":    {handle: (*Slack).conversationsInfo, token: bot, inChannel: true, rate: 50},
-		"reactions.add":         {handle: (*Slack).reactionsAdd, token: bot, inChannel: true, rate: 50},
-		"users.info":            {handle: (*Slack).usersInfo, token: bot, rate: 100},
-		"usergroups.users.list": {handle: (*Slack).usergroupsUsersList, token: bot, rate: 20},
-		SlackResponseURL:        {handle: (*Slack).respond},
+		"auth.test":                    {handle: (*Slack).authTest, token: bot},
+		"apps.connections.open":        {handle: (*Slack).connectionsOpen, token: SlackAppToken},
+		"chat.postMessage":             {handle: (*Slack).chatPostMessage, token: bot, scope: "chat:write", inChannel: true, rate: 60, ratePerChannel: true},
+		"chat.update":                  {handle: (*Slack).chatUpdate, token: bot, scope: "chat:write", inChannel: true, rate: 50},
+		"chat.delete":                  {handle: (*Slack).chatDelete, token: bot, scope: "chat:write", inChannel: true, rate: 50},
+		"chat.postEphemeral":           {handle: (*Slack).chatPostEphemeral, token: bot, scope: "chat:write", inChannel: true, rate: 100},
+		"conversations.replies":        {handle: (*Slack).conversationsReplies, token: bot, scope: ":history", inChannel: true, rate: 50},
+		"conversations.history":        {handle: (*Slack).conversationsHistory, token: bot, scope: ":history", inChannel: true, rate: 50},
+		"conversations.info":           {handle: (*Slack).conversationsInfo, token: bot, scope: ":read", inChannel: true, rate: 50},
+		"reactions.add":                {handle: (*Slack).reactionsAdd, token: bot, scope: "reactions:write", inChannel: true, rate: 50},
+		"users.info":                   {handle: (*Slack).usersInfo, token: bot, scope: "users:read", rate: 100},
+		"usergroups.users.list":        {handle: (*Slack).usergroupsUsersList, token: bot, scope: "usergroups:read", rate: 20},
+		"usergroups.list":              {handle: (*Slack).usergroupsList, token: bot, scope: "usergroups:read", rate: 20},
+		"conversations.open":           {handle: (*Slack).conversationsOpen, token: bot, scope: "im:write", rate: 50},
+		"files.info":                   {handle: (*Slack).filesInfo, token: bot, scope: "files:read", rate: 100},
+		"files.getUploadURLExternal":   {handle: (*Slack).filesGetUploadURL, token: bot, scope: "files:write", rate: 100},
+		"files.completeUploadExternal": {handle: (*Slack).filesCompleteUpload, token: bot, scope: "files:write", rate: 100},
+		SlackResponseURL:               {handle: (*Slack).respond},
 	}
 }
 
@@ -80,6 +86,11 @@ type slackAnswer struct {
 	Message   *slackWireMessage   `json:"message,omitempty"`
 	Messages  []*slackWireMessage `json:"messages,omitzero"`
 	Users     []string            `json:"users,omitzero"`
+	Groups    []slackWireGroup    `json:"usergroups,omitzero"`
+	File      slackWireFile       `json:"file,omitzero"`
+	Files     []slackWireFile     `json:"files,omitempty"`
+	FileID    string              `json:"file_id,omitempty"`
+	UploadURL string              `json:"upload_url,omitempty"`
 	HasMore   bool                `json:"has_more,omitempty"`
 	Paging    struct {
 		NextCursor string `json:"next_cursor"`
@@ -140,6 +151,7 @@ func (s *Slack) serveMethod(w http.ResponseWriter, r *http.Request, name string)
 		default:
 			answer = s.call(method, request)
 		}
+		w.Header().Set("X-OAuth-Scopes", strings.Join(s.scopes, ","))
 		if answer.Error != "" {
 			method.refusals = append(method.refusals, answer.Error)
 		}
@@ -167,6 +179,9 @@ func (s *Slack) call(method *slackMethod, r slackRequest) slackAnswer {
 	}
 	if r.conversation = s.channels[r.Get("channel")]; method.inChannel && r.conversation == nil {
 		return slackAnswer{Error: "channel_not_found"}
+	}
+	if !s.granted(method.scopeIn(r.conversation)) {
+		return slackAnswer{Error: "missing_scope"}
 	}
 	return method.handle(s, r)
 }

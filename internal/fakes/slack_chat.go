@@ -29,7 +29,7 @@ func (s *Slack) chatPostMessage(r slackRequest) slackAnswer {
 func (s *Slack) postAsBot(c *slackConversation, thread string, content slackContent, metadata SlackMetadata) *SlackMessage {
 	m := s.store(c, SlackMessage{
 		Thread: thread, User: SlackBotUserID, BotID: SlackBotID,
-		Text: content.text, Markdown: content.markdown, Metadata: metadata,
+		Text: content.text, Markdown: content.markdown, Metadata: metadata, Files: content.files,
 	})
 	if m != nil {
 		s.mentions = append(s.mentions, content.mentions...)

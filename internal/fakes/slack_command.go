@@ -16,7 +16,7 @@ const slackResponseURLUses = 5
 type SlackSlash struct {
 	// User, Channel and Command default to SlackMember, SlackGeneral and "/parley".
 	User, Channel, Command string
-	// Text arrives with &, < and > escaped, and with nothing linked.
+	// Text is as typed, and arrives escaped and linked as a message does.
 	Text string
 	// Thread makes Slack refuse the command.
 	Thread string
@@ -67,7 +67,7 @@ func (s *Slack) Slash(slash SlackSlash) (*SlackCommand, error) {
 			"team_id": {SlackTeamID}, "api_app_id": {SlackAppID}, "is_enterprise_install": {"false"},
 			"channel_id": {c.ID}, "channel_name": {name},
 			"user_id": {command.caller.User}, "user_name": {s.users[command.caller.User].Name},
-			"command": {cmp.Or(slash.Command, "/parley")}, "text": {slackEscaper.Replace(slash.Text)},
+			"command": {cmp.Or(slash.Command, "/parley")}, "text": {s.encodeTyped(slash.Text)},
 			"response_url": {command.ResponseURL}, "trigger_id": {s.newID("trigger")},
 		}
 		s.commands[id] = command

@@ -21,6 +21,7 @@ type slackContent struct {
 	text     string
 	markdown bool
 	mentions []string
+	files    []SlackFile
 }
 
 // content checks text, markdown_text and blocks, and returns Slack's error if they fail.

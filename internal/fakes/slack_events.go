@@ -3,7 +3,6 @@ package fakes
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -14,12 +13,17 @@ type SlackPost struct {
 	// User defaults to SlackMember. Channel defaults to SlackGeneral.
 	User, Channel, Thread string
 	// Text is as typed. Like Slack, the fake escapes &, < and >, and links
-	// URLs, @parley and other known @users, #channels, @here and @channel.
+	// URLs, names such as notes.md, @parley and other known @users, @groups,
+	// #channels, @here and @channel.
 	Text string
 	// BotID makes it another bot's post, which has a user only if one is given.
 	BotID string
 	// Subtype is, for example, "thread_broadcast" or "bot_message".
 	Subtype string
+	// Files make it a file_share.
+	Files []SlackFile
+	// BotName, and Blocks and Attachments as JSON, are for another bot's post.
+	BotName, Blocks, Attachments string
 }
 
 // SlackSaid is a stored message and the events that announce it.
@@ -69,7 +73,11 @@ func (s *Slack) Compose(post SlackPost) (said SlackSaid) {
 		m := s.store(c, SlackMessage{
 			Thread: post.Thread, User: post.User, BotID: post.BotID,
 			Text: s.encodeTyped(post.Text), subtype: post.Subtype,
+			botName: post.BotName, blocks: post.Blocks, attachments: post.Attachments,
 		})
+		for _, file := range post.Files {
+			m.Files, m.subtype = append(m.Files, *s.addFile(file)), cmp.Or(m.subtype, "file_share")
+		}
 		said = SlackSaid{Channel: c.ID, TS: m.TS, Message: s.event(c, s.wire(m))}
 		if c.DMUser == "" && strings.Contains(m.Text, "<@"+SlackBotUserID+">") {
 			twin := s.wire(m)
@@ -78,30 +86,6 @@ func (s *Slack) Compose(post SlackPost) (said SlackSaid) {
 		}
 	})
 	return said
-}
-
-// Unfurl adds a link preview to a message and dispatches its message_changed.
-func (s *Slack) Unfurl(channel, ts, link string) (event *SlackEvent) {
-	s.change(func() {
-		c := s.mustFind(channel, ts)
-		m := c.byTS[ts]
-		previous := s.wire(m)
-		m.unfurled = link
-		event = s.event(c, s.changed(m, previous))
-		s.dispatch(event)
-	})
-	return event
-}
-
-// Delete removes a message as a person would, and dispatches its message_deleted.
-func (s *Slack) Delete(channel, ts string) (event *SlackEvent) {
-	s.change(func() {
-		c := s.mustFind(channel, ts)
-		event = s.event(c, s.deleted(c.byTS[ts]))
-		c.remove(c.byTS[ts])
-		s.dispatch(event)
-	})
-	return event
 }
 
 func (s *Slack) mustFind(channel, ts string) *slackConversation {
@@ -113,43 +97,6 @@ func (s *Slack) mustFind(channel, ts string) *slackConversation {
 		panic("the fake Slack has no message " + ts + " in " + channel)
 	}
 	return c
-}
-
-var (
-	slackEscaper  = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
-	slackLinkable = regexp.MustCompile(`https?://[^\s<>|]*[^\s<>|.,;:!?)]|\B[@#][\w-]+|[&<>]`)
-)
-
-func (s *Slack) encodeTyped(text string) string {
-	return slackLinkable.ReplaceAllStringFunc(text, func(typed string) string {
-		switch name := typed[1:]; {
-		case typed[0] == 'h':
-			return "<" + slackEscaper.Replace(typed) + ">"
-		case typed == "@here" || typed == "@channel" || typed == "@everyone":
-			return "<!" + name + ">"
-		case typed[0] == '@':
-			for _, user := range s.users {
-				if user.Name == name {
-					return "<@" + user.ID + ">"
-				}
-			}
-		case typed[0] == '#':
-			for _, c := range s.channels {
-				if c.Name == name {
-					return "<#" + c.ID + "|" + name + ">"
-				}
-			}
-		}
-		return slackEscaper.Replace(typed)
-	})
-}
-
-func (s *Slack) changed(m *SlackMessage, previous *slackWireMessage) *slackWireMessage {
-	return &slackWireMessage{Type: "message", Subtype: "message_changed", Hidden: true, TS: s.nextTS(), Message: s.wire(m), Previous: previous}
-}
-
-func (s *Slack) deleted(m *SlackMessage) *slackWireMessage {
-	return &slackWireMessage{Type: "message", Subtype: "message_deleted", Hidden: true, TS: s.nextTS(), DeletedTS: m.TS, Previous: s.wire(m)}
 }
 
 // echo tells the app of its own deed. With nobody listening it is dropped, so

@@ -21,8 +21,10 @@ type SlackMessage struct {
 	Metadata  SlackMetadata
 	Edits     int
 	Reactions []string
+	Files     []SlackFile
 
-	subtype, unfurled, editedAt string
+	subtype, unfurled, editedAt  string
+	botName, blocks, attachments string
 }
 
 // SlackMetadata is what an app attached to a message.
@@ -124,20 +126,23 @@ func (c *slackConversation) remove(m *SlackMessage) {
 
 // slackWireMessage is a message as both the Web API and events carry it.
 type slackWireMessage struct {
-	Type        string            `json:"type"`
-	Subtype     string            `json:"subtype,omitempty"`
-	TS          string            `json:"ts"`
-	Thread      string            `json:"thread_ts,omitempty"`
-	ReplyCount  int               `json:"reply_count,omitempty"`
-	User        string            `json:"user,omitempty"`
-	Team        string            `json:"team,omitempty"`
-	UserTeam    string            `json:"user_team,omitempty"`
-	BotID       string            `json:"bot_id,omitempty"`
-	AppID       string            `json:"app_id,omitempty"`
-	Text        string            `json:"text,omitempty"`
-	Metadata    SlackMetadata     `json:"metadata,omitzero"`
-	Edited      slackWireEdit     `json:"edited,omitzero"`
-	Attachments []slackWireUnfurl `json:"attachments,omitempty"`
+	Type        string          `json:"type"`
+	Subtype     string          `json:"subtype,omitempty"`
+	TS          string          `json:"ts"`
+	Thread      string          `json:"thread_ts,omitempty"`
+	ReplyCount  int             `json:"reply_count,omitempty"`
+	User        string          `json:"user,omitempty"`
+	Team        string          `json:"team,omitempty"`
+	UserTeam    string          `json:"user_team,omitempty"`
+	BotID       string          `json:"bot_id,omitempty"`
+	AppID       string          `json:"app_id,omitempty"`
+	Text        string          `json:"text,omitempty"`
+	Metadata    SlackMetadata   `json:"metadata,omitzero"`
+	Edited      slackWireEdit   `json:"edited,omitzero"`
+	Username    string          `json:"username,omitempty"`
+	Blocks      json.RawMessage `json:"blocks,omitempty"`
+	Attachments json.RawMessage `json:"attachments,omitempty"`
+	Files       []slackWireFile `json:"files,omitempty"`
 
 	Channel     string            `json:"channel,omitempty"`
 	ChannelType string            `json:"channel_type,omitempty"`
@@ -163,6 +168,10 @@ func (s *Slack) wire(m *SlackMessage) *slackWireMessage {
 	w := &slackWireMessage{
 		Type: "message", Subtype: m.subtype, TS: m.TS, Thread: m.Thread, ReplyCount: len(c.replies[m.TS]),
 		User: m.User, Team: s.users[m.User].Team, BotID: m.BotID, Text: m.Text, Metadata: m.Metadata,
+		Username: m.botName, Blocks: json.RawMessage(m.blocks), Attachments: json.RawMessage(m.attachments),
+	}
+	for _, file := range m.Files {
+		w.Files = append(w.Files, s.wireFile(file))
 	}
 	if w.ReplyCount > 0 {
 		w.Thread = m.TS
@@ -177,7 +186,7 @@ func (s *Slack) wire(m *SlackMessage) *slackWireMessage {
 		w.Edited = slackWireEdit{User: m.User, TS: m.editedAt}
 	}
 	if m.unfurled != "" {
-		w.Attachments = []slackWireUnfurl{{ID: 1, FromURL: m.unfurled}}
+		w.Attachments = slackJSON([]slackWireUnfurl{{ID: 1, FromURL: m.unfurled}})
 	}
 	return w
 }

@@ -1,6 +1,9 @@
 package fakes
 
-import "cmp"
+import (
+	"cmp"
+	"strings"
+)
 
 // What every new workspace holds. The bot is a member of both channels.
 const (
@@ -58,16 +61,26 @@ func (s *Slack) AddUser(user SlackUser) string {
 // returns the ID, made up if not given.
 func (s *Slack) AddChannel(channel SlackChannel) string {
 	channel.ID = cmp.Or(channel.ID, s.newID("C"))
-	s.change(func() {
-		if s.channels[channel.ID] == nil {
-			s.channels[channel.ID] = &slackConversation{
-				byTS:    map[string]*SlackMessage{},
-				replies: map[string][]*SlackMessage{},
-			}
-		}
-		s.channels[channel.ID].SlackChannel = channel
-	})
+	s.change(func() { s.putChannel(channel) })
 	return channel.ID
+}
+
+func (s *Slack) putChannel(channel SlackChannel) {
+	if s.channels[channel.ID] == nil {
+		s.channels[channel.ID] = &slackConversation{byTS: map[string]*SlackMessage{}, replies: map[string][]*SlackMessage{}}
+	}
+	s.channels[channel.ID].SlackChannel = channel
+}
+
+// Permalink is what "Copy link" gives for a message.
+func (s *Slack) Permalink(channel, ts string) string {
+	link := "https://home.slack.com/archives/" + channel + "/p" + strings.Replace(ts, ".", "", 1)
+	s.locked(func() {
+		if thread := s.wire(s.mustFind(channel, ts).byTS[ts]).Thread; thread != "" {
+			link += "?thread_ts=" + thread + "&cid=" + channel
+		}
+	})
+	return link
 }
 
 // AddGroup adds or replaces a user group and returns the ID, made up if not given.
@@ -127,6 +140,32 @@ func (s *Slack) usergroupsUsersList(r slackRequest) slackAnswer {
 		return slackAnswer{Error: "no_such_subteam"}
 	}
 	return slackAnswer{Users: append([]string{}, group.Members...)}
+}
+
+type slackWireGroup struct {
+	ID     string `json:"id"`
+	Handle string `json:"handle"`
+}
+
+func (s *Slack) usergroupsList(slackRequest) slackAnswer {
+	answer := slackAnswer{Groups: []slackWireGroup{}}
+	for _, group := range s.groups {
+		answer.Groups = append(answer.Groups, slackWireGroup{group.ID, group.Handle})
+	}
+	return answer
+}
+
+func (s *Slack) conversationsOpen(r slackRequest) slackAnswer {
+	user, ok := s.users[r.Get("users")]
+	if !ok {
+		return slackAnswer{Error: "user_not_found"}
+	}
+	s.putChannel(SlackChannel{ID: "D" + user.ID, DMUser: user.ID})
+	return slackAnswer{Channel: slackJSON(slackWireID{"D" + user.ID})}
+}
+
+type slackWireID struct {
+	ID string `json:"id"`
 }
 
 func (s *Slack) conversationsInfo(r slackRequest) slackAnswer {

@@ -17,6 +17,8 @@ type Options struct {
 	Command string // the leading slash is optional
 	// RequestURL selects HTTP. An address with no path gets /slack/events.
 	RequestURL string
+	// Agent declares the app an agent, which the agent view needs.
+	Agent bool
 }
 
 type manifest struct {
@@ -26,6 +28,7 @@ type manifest struct {
 	} `yaml:"display_information"`
 	Features struct {
 		AppHome struct {
+			HomeTab     bool `yaml:"home_tab_enabled"`
 			MessagesTab bool `yaml:"messages_tab_enabled"`
 			ReadOnly    bool `yaml:"messages_tab_read_only_enabled"`
 		} `yaml:"app_home"`
@@ -33,7 +36,11 @@ type manifest struct {
 			DisplayName  string `yaml:"display_name"`
 			AlwaysOnline bool   `yaml:"always_online"`
 		} `yaml:"bot_user"`
-		Commands []slashCommand `yaml:"slash_commands"`
+		AgentView struct {
+			Description string `yaml:"agent_description"`
+		} `yaml:"agent_view,omitempty"`
+		Shortcuts []shortcut     `yaml:"shortcuts"`
+		Commands  []slashCommand `yaml:"slash_commands"`
 	} `yaml:"features"`
 	OAuth struct {
 		Scopes struct {
@@ -48,6 +55,7 @@ type manifest struct {
 		Interactivity struct {
 			Enabled    bool   `yaml:"is_enabled"`
 			RequestURL string `yaml:"request_url,omitempty"`
+			OptionsURL string `yaml:"message_menu_options_url,omitempty"`
 		} `yaml:"interactivity"`
 		SocketMode    bool `yaml:"socket_mode_enabled"`
 		TokenRotation bool `yaml:"token_rotation_enabled"`
@@ -60,6 +68,13 @@ type slashCommand struct {
 	Description  string `yaml:"description"`
 	UsageHint    string `yaml:"usage_hint"`
 	ShouldEscape bool   `yaml:"should_escape"`
+}
+
+type shortcut struct {
+	Name        string `yaml:"name"`
+	Type        string `yaml:"type"`
+	CallbackID  string `yaml:"callback_id"`
+	Description string `yaml:"description"`
 }
 
 // Manifest returns the app's manifest as YAML.
@@ -80,6 +95,7 @@ func Manifest(options Options) ([]byte, error) {
 	var m manifest
 	m.Display.Name = name
 	m.Display.Description = "Talk to a language model in threads and direct messages."
+	m.Features.AppHome.HomeTab = true
 	m.Features.AppHome.MessagesTab = true
 	m.Features.BotUser.DisplayName = cmp.Or(handle(name), "parley")
 	m.Features.BotUser.AlwaysOnline = true
@@ -90,14 +106,23 @@ func Manifest(options Options) ([]byte, error) {
 		UsageHint:    "help",
 		ShouldEscape: true,
 	}}
+	for _, entry := range Shortcuts() {
+		m.Features.Shortcuts = append(m.Features.Shortcuts, shortcut{entry.Name, "message", entry.ID, entry.Description})
+	}
 	for _, scope := range Scopes() {
 		m.OAuth.Scopes.Bot = append(m.OAuth.Scopes.Bot, scope.Name)
 	}
 	m.Settings.Events.RequestURL = address
-	m.Settings.Events.BotEvents = []string{"app_mention", "message.channels", "message.groups", "message.im", "message.mpim"}
+	m.Settings.Events.BotEvents = []string{"app_home_opened", "app_mention", "message.channels", "message.groups", "message.im", "message.mpim"}
 	m.Settings.Interactivity.Enabled = true
 	m.Settings.Interactivity.RequestURL = address
+	m.Settings.Interactivity.OptionsURL = address
 	m.Settings.SocketMode = address == ""
+	if options.Agent {
+		m.Features.AgentView.Description = m.Display.Description
+		m.OAuth.Scopes.Bot = append(m.OAuth.Scopes.Bot, AgentScope().Name)
+		m.Settings.Events.BotEvents = append(m.Settings.Events.BotEvents, "agent_session_stopped")
+	}
 
 	encoded, err := yaml.MarshalWithOptions(m, yaml.IndentSequence(true))
 	if err != nil {

@@ -49,9 +49,32 @@ func TestARequestURLTakesEverything(t *testing.T) {
 		"https://example.com/a/slack/events": "https://example.com/a/slack/events",
 	} {
 		m := read(t, Options{RequestURL: given})
-		got := []string{m.Features.SlashCommands[0].Url, m.Settings.EventSubscriptions.RequestUrl, m.Settings.Interactivity.RequestUrl}
-		if !slices.Equal(got, []string{want, want, want}) || m.Settings.SocketModeEnabled {
+		got := []string{m.Features.SlashCommands[0].Url, m.Settings.EventSubscriptions.RequestUrl, m.Settings.Interactivity.RequestUrl, m.Settings.Interactivity.MessageMenuOptionsUrl}
+		if !slices.Equal(got, []string{want, want, want, want}) || m.Settings.SocketModeEnabled {
 			t.Errorf("%q gave %q, Socket Mode %t", given, got, m.Settings.SocketModeEnabled)
+		}
+	}
+}
+
+func TestOnlyAnAgentAsksForTheAgentView(t *testing.T) {
+	for _, agent := range []bool{false, true} {
+		m := read(t, Options{Agent: agent})
+		if (m.Features.AgentView != nil) != agent || slices.Contains(m.OAuthConfig.Scopes.Bot, "assistant:write") != agent ||
+			slices.Contains(m.Settings.EventSubscriptions.BotEvents, "agent_session_stopped") != agent {
+			t.Errorf("with Agent %t: %+v", agent, m)
+		}
+	}
+}
+
+func TestShortcutsAndTheHomeTabAreDeclared(t *testing.T) {
+	m := read(t, Options{})
+	if len(m.Features.Shortcuts) != 2 || !m.Features.AppHome.HomeTabEnabled ||
+		!slices.Contains(m.Settings.EventSubscriptions.BotEvents, "app_home_opened") {
+		t.Errorf("manifest %+v", m)
+	}
+	for _, entry := range m.Features.Shortcuts {
+		if entry.Type != slackapi.MessageShortcut || len(entry.Name) > 24 || len(entry.Description) > 50 {
+			t.Errorf("shortcut %+v", entry)
 		}
 	}
 }
@@ -96,7 +119,7 @@ func TestTheManualListsEveryScope(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, scope := range Scopes() {
+	for _, scope := range append(Scopes(), AgentScope()) {
 		if row := "| `" + scope.Name + "` | " + scope.Reason + " |"; !bytes.Contains(manual, []byte(row)) {
 			t.Errorf("docs/slack.md lacks the row %s", row)
 		}

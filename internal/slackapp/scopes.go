@@ -6,17 +6,29 @@ type Scope struct {
 	Reason string
 }
 
-// Scopes lists what the manifest asks for, and why.
+// Scopes lists what every manifest asks for, and why.
 func Scopes() []Scope {
 	return []Scope{
 		{"app_mentions:read", "Hear mentions of the bot."},
-		{"channels:history", "Hear follow-ups in public channels, and find a reply that was interrupted."},
+		{"channels:history", "Hear and read threads in public channels, and find a reply that was interrupted."},
+		{"channels:read", "Learn a public channel's name, and whether another organisation shares it."},
 		{"chat:write", "Post, edit and delete the bot's own messages."},
-		{"commands", "Offer the slash command."},
-		{"groups:history", "Hear follow-ups in private channels, and find a reply that was interrupted."},
-		{"im:history", "Hear direct messages, and find a reply that was interrupted."},
-		{"mpim:history", "Hear follow-ups in group direct messages, and find a reply that was interrupted."},
+		{"commands", "Offer the slash command and the shortcuts."},
+		{"files:read", "Read attachments."},
+		{"files:write", "Hand out an exported session."},
+		{"groups:history", "Hear and read threads in private channels, and find a reply that was interrupted."},
+		{"groups:read", "Learn a private channel's name, and whether another organisation shares it."},
+		{"im:history", "Hear and read direct messages, and find a reply that was interrupted."},
+		{"im:write", "Open a direct message, to hand out a file privately."},
+		{"mpim:history", "Hear and read group direct messages, and find a reply that was interrupted."},
+		{"mpim:read", "Learn whether another organisation shares a group direct message."},
 		{"reactions:write", "Show that a message was taken."},
-		{"users:read", "Tell the model who is speaking."},
+		{"usergroups:read", "Apply access rules and grants that name a user group."},
+		{"users:read", "Tell the model who is speaking, and tell admins, guests and outsiders apart."},
 	}
+}
+
+// AgentScope is added for an app that is declared an agent.
+func AgentScope() Scope {
+	return Scope{"assistant:write", "With `--agent` only: show a thread's status and title."}
 }

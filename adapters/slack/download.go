@@ -1,0 +1,134 @@
+package slack
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"path"
+	"strings"
+
+	"github.com/parley/parley/adapters"
+)
+
+const maxRedirects = 3
+
+var (
+	errElsewhere = &adapters.RefusedError{Reason: "It is stored outside Slack, so I do not fetch it. Upload a copy."}
+	errFileGone  = &adapters.RefusedError{Reason: "It was deleted, or Slack does not let me see it."}
+	errSignIn    = &adapters.RefusedError{Reason: "Slack did not let me download it. My app may lack the scope files:read."}
+)
+
+// file is an attachment. One from another organisation can be a stub, with only an ID.
+type file struct {
+	ID       string `json:"id"`
+	Name     string `json:"name"`
+	Type     string `json:"mimetype"`
+	Size     int    `json:"size"`
+	URL      string `json:"url_private"`
+	External bool   `json:"is_external"`
+}
+
+// describe drops the URL of an external file, which the sender chose.
+func (f file) describe() adapters.File {
+	if f.External {
+		f.URL = ""
+	}
+	return adapters.File{ID: f.ID, Name: cmp.Or(f.Name, f.ID), Type: f.Type, Size: f.Size, URL: f.URL}
+}
+
+func (a *adapter) Download(ctx context.Context, file adapters.File, limit int) ([]byte, error) {
+	if file.URL == "" {
+		info, _, _, err := a.api.GetFileInfoContext(ctx, file.ID, 0, 0)
+		switch {
+		case err != nil:
+			return nil, translate("files.info", err)
+		case info.IsExternal:
+			return nil, errElsewhere
+		case info.URLPrivate == "":
+			return nil, errFileGone
+		}
+		file.URL, file.Type, file.Size = info.URLPrivate, info.Mimetype, info.Size
+	}
+	if file.Size > limit {
+		return nil, tooLarge(limit)
+	}
+	reply, err := a.fetch(ctx, file.URL)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = reply.Body.Close() }()
+	if err := checkDownload(reply, file); err != nil {
+		return nil, err
+	}
+	content, err := io.ReadAll(io.LimitReader(reply.Body, int64(limit)+1))
+	if err != nil {
+		return nil, translate("download", err)
+	}
+	if len(content) > limit {
+		return nil, tooLarge(limit)
+	}
+	return content, nil
+}
+
+// fetch follows redirects itself, to check each address before the token goes there.
+func (a *adapter) fetch(ctx context.Context, link string) (*http.Response, error) {
+	for range maxRedirects + 1 {
+		request, err := http.NewRequestWithContext(ctx, http.MethodGet, link, nil)
+		if err != nil || !a.isOwnHost(request.URL) || strings.HasPrefix(path.Clean(request.URL.Path), "/api/") {
+			return nil, errElsewhere
+		}
+		if request.URL.Query().Has("redir") {
+			return nil, errSignIn
+		}
+		request.Header.Set("Authorization", "Bearer "+a.botToken)
+		reply, err := a.client.Do(request)
+		if err != nil {
+			return nil, translate("download", err)
+		}
+		next, err := reply.Location()
+		if err != nil || reply.StatusCode/100 != 3 {
+			return reply, nil
+		}
+		_ = reply.Body.Close()
+		link = next.String()
+	}
+	return nil, errSignIn
+}
+
+func checkDownload(reply *http.Response, file adapters.File) error {
+	switch reply.StatusCode {
+	case http.StatusOK:
+	case http.StatusUnauthorized, http.StatusForbidden:
+		return errSignIn
+	case http.StatusNotFound, http.StatusGone:
+		return errFileGone
+	default:
+		return translate("download", statusError(reply))
+	}
+	// Slack can answer with its sign-in page, and a status of 200.
+	isPage := strings.HasPrefix(reply.Header.Get("Content-Type"), "text/html") && reply.Header.Get("Content-Disposition") == ""
+	if isPage && file.Type != "text/html" {
+		return errSignIn
+	}
+	return nil
+}
+
+// isOwnHost is true of Slack's hosts, and of the one that stands in for its API.
+func (a *adapter) isOwnHost(address *url.URL) bool {
+	if address.Scheme == a.endpoint.Scheme && strings.EqualFold(address.Host, a.endpoint.Host) {
+		return true
+	}
+	host := "." + strings.ToLower(address.Host)
+	return address.Scheme == "https" && (strings.HasSuffix(host, ".slack.com") || strings.HasSuffix(host, ".slack-gov.com"))
+}
+
+func tooLarge(limit int) error {
+	size := fmt.Sprintf("%d bytes", limit)
+	if limit >= 10<<10 {
+		size = fmt.Sprintf("%d KiB", limit>>10)
+	}
+	return &adapters.RefusedError{Reason: "It is over the limit of " + size + "."}
+}
