@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -39,12 +40,19 @@ func discordStatus(status int) discordAnswer {
 	return discordAnswer{status: status, body: discordJSON(discordObject{"code": 0, "message": message})}
 }
 
-// discordInvalid is 50035, with what was wrong.
+const discordTooLong = "must be no longer than"
+
+// discordInvalid is 50035, for a problem of the form "field: what is wrong".
 func discordInvalid(problem string) discordAnswer {
+	field, _, _ := strings.Cut(problem, ":")
+	code := "BASE_TYPE_INVALID"
+	if strings.Contains(problem, discordTooLong) {
+		code = "BASE_TYPE_MAX_LENGTH"
+	}
 	answer := discordError(50035)
 	answer.body = discordJSON(discordObject{
 		"code": 50035, "message": "Invalid Form Body",
-		"errors": discordObject{"_errors": []discordObject{{"code": "INVALID", "message": problem}}},
+		"errors": discordObject{field: discordObject{"_errors": []discordObject{{"code": code, "message": problem}}}},
 	})
 	return answer
 }
@@ -59,7 +67,8 @@ func (c *discordCheck) that(holds bool, problem string) {
 }
 
 func (c *discordCheck) count(field string, n, least, most int) {
-	c.that(n >= least && n <= most, fmt.Sprintf("%s: must be between %d and %d in length, not %d", field, least, most, n))
+	c.that(n >= least, fmt.Sprintf("%s: must be no shorter than %d", field, least))
+	c.that(n <= most, fmt.Sprintf("%s: %s %d", field, discordTooLong, most))
 }
 
 func (c *discordCheck) length(field, text string, least, most int) {
