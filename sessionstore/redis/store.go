@@ -24,6 +24,23 @@ type Config struct {
 	// Prefix starts every key, so that separate bots can share a database. It
 	// may not contain braces. The default is "parley".
 	Prefix string
+
+	// SentinelMaster is the name under which Sentinels watch the master. With
+	// it, the URL's host is a Sentinel; its user, password and database are
+	// still the master's.
+	SentinelMaster string
+	// SentinelPassword is the Sentinels' own password, if they have one.
+	SentinelPassword string
+	// Cluster says that the URL's host is a node of a Redis Cluster.
+	Cluster bool
+	// Addresses are further Sentinels or Cluster nodes, each as HOST:PORT.
+	Addresses []string
+
+	// CAFile holds, as PEM, the authorities to trust in place of the system's.
+	// Like CertFile and KeyFile it needs a rediss:// URL.
+	CAFile string
+	// CertFile and KeyFile hold a client certificate and its key, as PEM.
+	CertFile, KeyFile string
 }
 
 // Open connects to Redis. It fails if Redis cannot be reached, or holds data in

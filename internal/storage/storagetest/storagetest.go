@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/parley/parley/internal/storage"
+	"github.com/parley/parley/sessionstore/storetest"
 )
 
 // check is one behaviour, tested on an empty store.
@@ -38,6 +39,7 @@ func Run(t *testing.T, open func(t *testing.T) storage.Backend) {
 	group("Snapshots", snapshotChecks())
 	group("Records", recordChecks())
 	group("Meters", meterChecks())
+	t.Run("Store", func(t *testing.T) { storetest.RunShared(t, open(t)) })
 	t.Run("Ping", func(t *testing.T) { must(t, open(t).Ping(t.Context())) })
 }
 
