@@ -1,0 +1,162 @@
+package discord
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/bwmarrin/discordgo"
+
+	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/platform"
+)
+
+const (
+	maxInteractions = 256
+	// firstResponseTime is what may be spent, of Discord's 3 s, before responding.
+	firstResponseTime = 2 * time.Second
+	callbackTimeout   = 3 * time.Second
+	commandTimeout    = 30 * time.Second // to run a command, and again to show its answer
+	electionTimeout   = time.Second
+	// tokenLifetime is how long an interaction can be answered.
+	tokenLifetime = 15 * time.Minute
+
+	busyNote = "I am running too many commands. Try again in a moment."
+)
+
+// interactions serves commands, buttons, menus and forms while Run runs.
+type interactions struct {
+	*adapter
+	commander   platform.Commander
+	coordinator platform.Coordinator // may be nil
+	slots       chan struct{}
+
+	mu      sync.Mutex
+	stopped bool
+	work    sync.WaitGroup
+}
+
+// serveInteractions starts taking interactions, and registers the commands in the
+// background. handle does not block; stop waits for the work in flight.
+func (a *adapter) serveInteractions(ctx context.Context, inbox adapters.Inbox) (handle func(raw json.RawMessage), stop func()) {
+	commander, ok := inbox.(platform.Commander)
+	if !ok {
+		return func(json.RawMessage) {}, func() {}
+	}
+	s := &interactions{adapter: a, commander: commander, slots: make(chan struct{}, maxInteractions)}
+	s.coordinator, _ = inbox.(platform.Coordinator)
+	registering, cancel := context.WithCancel(ctx)
+	s.work.Go(func() { a.register(registering, appCommands(commander.Commands())) })
+	a.out.interactions.Store(s)
+
+	handle = func(raw json.RawMessage) {
+		x := &exchange{interactions: s, due: time.Now().Add(firstResponseTime)}
+		if err := json.Unmarshal(raw, &x.in); err != nil {
+			a.log.Warn("ignored an interaction that cannot be decoded", "bytes", len(raw))
+			return
+		}
+		x.respond = x.callBack
+		x.start(ctx)
+	}
+	return handle, func() {
+		cancel()
+		a.out.interactions.CompareAndSwap(s, nil)
+		s.mu.Lock()
+		s.stopped = true
+		s.mu.Unlock()
+		s.work.Wait()
+	}
+}
+
+// start serves an exchange in the background, unless the adapter has stopped. The
+// work outlives ctx: a caller who was told to wait is owed an answer.
+func (x *exchange) start(ctx context.Context) (started bool) {
+	s := x.interactions
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.stopped {
+		return false
+	}
+	s.work.Go(func() {
+		ctx := context.WithoutCancel(ctx)
+		select {
+		case s.slots <- struct{}{}:
+			defer func() { <-s.slots }()
+			x.serve(ctx)
+		default:
+			x.decline(ctx, busyNote)
+		}
+	})
+	return true
+}
+
+// exchange is one interaction and the bot's responses to it.
+type exchange struct {
+	*interactions
+	in interaction
+	// due is when the first response must leave.
+	due time.Time
+	// respond gives the first response. Every connected instance gets the interaction
+	// and Discord takes one response, so the instance that wins does the work.
+	respond func(context.Context, firstResponse) (won bool)
+	// elected is set once this instance is known to be the only one at work.
+	elected bool
+}
+
+type firstResponse struct {
+	Type discordgo.InteractionResponseType `json:"type"`
+	Data any                               `json:"data,omitempty"` // its shape depends on Type
+}
+
+// callBack responds to an interaction that came over the gateway.
+func (x *exchange) callBack(ctx context.Context, response firstResponse) (won bool) {
+	ctx, cancel := context.WithTimeout(ctx, callbackTimeout)
+	defer cancel()
+	path := "/interactions/" + x.in.ID + "/" + x.in.Token + "/callback"
+	_, err := call[none](ctx, x.rest, http.MethodPost, path, response)
+	if status := statusOf(err); err != nil && (status == 0 || status >= http.StatusInternalServerError) {
+		_, err = call[none](ctx, x.rest, http.MethodPost, path, response)
+	}
+	switch errorCode(err) {
+	case discordgo.ErrCodeInteractionHasAlreadyBeenAcknowledged, discordgo.ErrCodeUnknownInteraction:
+		x.log.Debug("an interaction was answered elsewhere, or has lapsed", "interaction", x.in.ID)
+	default:
+		if err != nil {
+			x.log.Warn("could not respond to an interaction", "interaction", x.in.ID, "error", err)
+		}
+	}
+	return err == nil
+}
+
+// elect asks the store whether this instance is to do the work, where that cannot
+// wait for the first response. If the store cannot say, neither lost nor elected is set.
+func (x *exchange) elect(ctx context.Context) (lost bool) {
+	if x.elected || x.coordinator == nil {
+		x.elected = true
+		return false
+	}
+	ctx, cancel := context.WithTimeout(ctx, electionTimeout)
+	defer cancel()
+	granted, _, err := x.coordinator.Take(ctx, platform.Budget{Pool: "interaction:" + x.in.ID, Uses: 1, Window: tokenLifetime})
+	if err != nil {
+		x.log.Warn("could not elect an instance for an interaction", "interaction", x.in.ID, "error", err)
+		return false
+	}
+	x.elected = granted
+	return !granted
+}
+
+// early runs work in the background. result is zero unless it comes before the
+// first response is due; wait returns it in any case.
+func early[T any](x *exchange, work func() T) (result T, wait func() T) {
+	done := make(chan T, 1)
+	x.work.Go(func() { done <- work() })
+	select {
+	case result = <-done:
+		return result, func() T { return result }
+	case <-time.After(time.Until(x.due)):
+		return result, func() T { return <-done }
+	}
+}

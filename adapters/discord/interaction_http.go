@@ -1,0 +1,94 @@
+package discord
+
+import (
+	"context"
+	"crypto/ed25519"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/bwmarrin/discordgo"
+)
+
+const (
+	maxInteractionBytes = 1 << 20
+	maxClockSkew        = 5 * time.Minute
+)
+
+// Routes is empty without a public key: interactions then come over the gateway.
+func (a *adapter) Routes() map[string]http.Handler {
+	if a.config.PublicKey == "" {
+		return nil
+	}
+	return map[string]http.Handler{"POST /discord/interactions": http.HandlerFunc(a.serveSigned)}
+}
+
+func (a *adapter) serveSigned(w http.ResponseWriter, r *http.Request) {
+	body, status := a.readSigned(w, r)
+	if status == http.StatusOK {
+		status = a.answerSigned(w, r, body)
+	}
+	if status != http.StatusOK {
+		http.Error(w, http.StatusText(status), status)
+	}
+}
+
+// readSigned returns the body if Discord signed it in the last five minutes.
+func (a *adapter) readSigned(w http.ResponseWriter, r *http.Request) (body []byte, status int) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxInteractionBytes))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return nil, http.StatusRequestEntityTooLarge
+	} else if err != nil {
+		return nil, http.StatusBadRequest
+	}
+	timestamp := r.Header.Get("X-Signature-Timestamp")
+	seconds, timeErr := strconv.ParseInt(timestamp, 10, 64)
+	signature, signatureErr := hex.DecodeString(r.Header.Get("X-Signature-Ed25519"))
+	key, keyErr := hex.DecodeString(a.config.PublicKey)
+	if errors.Join(timeErr, signatureErr, keyErr) != nil || len(key) != ed25519.PublicKeySize ||
+		time.Since(time.Unix(seconds, 0)).Abs() > maxClockSkew || !ed25519.Verify(key, append([]byte(timestamp), body...), signature) {
+		return nil, http.StatusUnauthorized
+	}
+	return body, http.StatusOK
+}
+
+// answerSigned writes the first response, or returns the status to refuse with.
+func (a *adapter) answerSigned(w http.ResponseWriter, r *http.Request, body []byte) (status int) {
+	x := &exchange{interactions: a.out.interactions.Load(), due: time.Now().Add(firstResponseTime)}
+	switch {
+	case json.Unmarshal(body, &x.in) != nil:
+		return http.StatusBadRequest
+	case x.interactions == nil:
+		return http.StatusServiceUnavailable
+	case x.in.Type == discordgo.InteractionPing:
+		writeResponse(w, firstResponse{Type: discordgo.InteractionResponsePong})
+		return http.StatusOK
+	case x.in.Type != discordgo.InteractionApplicationCommandAutocomplete && x.elect(r.Context()):
+		return http.StatusConflict // a repeat of a request that was already served
+	}
+	x.elected = true // Discord sends a request to one instance alone
+	written := make(chan struct{})
+	x.respond = func(_ context.Context, response firstResponse) bool {
+		defer close(written)
+		return writeResponse(w, response)
+	}
+	if !x.start(r.Context()) {
+		return http.StatusServiceUnavailable
+	}
+	<-written // every exchange responds once, by its due time
+	return http.StatusOK
+}
+
+// writeResponse flushes, so that a deferral precedes what fills it.
+func writeResponse(w http.ResponseWriter, response firstResponse) (written bool) {
+	encoded, _ := json.Marshal(response) // it holds only strings and numbers
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Content-Length", strconv.Itoa(len(encoded)))
+	_, err := w.Write(encoded)
+	_ = http.NewResponseController(w).Flush()
+	return err == nil
+}

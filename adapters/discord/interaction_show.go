@@ -1,0 +1,131 @@
+package discord
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/bwmarrin/discordgo"
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/markdown"
+	"github.com/parley/parley/internal/platform"
+)
+
+const (
+	showTries = 4
+
+	wholeTextFile = "parley.txt"
+	wholeTextNote = "\n\n-# This is the beginning. The attached file has all of it."
+	doneNote      = "Done."
+	notShownNote  = "The command ran, but I could not show its result."
+)
+
+// privately defers to a new message that only the caller sees.
+func privately() firstResponse {
+	return firstResponse{Type: discordgo.InteractionResponseDeferredChannelMessageWithSource, Data: struct {
+		Flags    discordgo.MessageFlags `json:"flags"`
+		Mentions noMentions             `json:"allowed_mentions"`
+	}{Flags: discordgo.MessageFlagsEphemeral}}
+}
+
+// inItsPlace defers to an edit of the private message whose menu or button was used.
+func inItsPlace() firstResponse {
+	return firstResponse{Type: discordgo.InteractionResponseDeferredMessageUpdate}
+}
+
+func choices(values []string) firstResponse {
+	var data struct {
+		Choices list[discordgo.ApplicationCommandOptionChoice] `json:"choices"`
+	}
+	for _, value := range values {
+		data.Choices = append(data.Choices, discordgo.ApplicationCommandOptionChoice{Name: value, Value: value})
+	}
+	return firstResponse{Type: discordgo.InteractionApplicationCommandAutocompleteResult, Data: data}
+}
+
+// decline responds with a note, and runs nothing.
+func (x *exchange) decline(ctx context.Context, note string) {
+	if x.in.Type == discordgo.InteractionApplicationCommandAutocomplete {
+		x.respond(ctx, choices(nil))
+		return
+	}
+	x.respond(ctx, firstResponse{
+		Type: discordgo.InteractionResponseChannelMessageWithSource,
+		Data: messageBody{Content: note, Flags: discordgo.MessageFlagsEphemeral},
+	})
+}
+
+// show fills a deferred response.
+func (x *exchange) show(ctx context.Context, response platform.Response) {
+	if response.Form != nil {
+		x.holdForm(ctx, *response.Form)
+		return
+	}
+	if menu := response.Menu; menu != nil {
+		if body, ok := x.menu(ctx, picker{path: menu.Path, argument: menu.Argument}, menu.Prompt, ""); ok {
+			x.fill(ctx, body)
+			return
+		}
+	}
+	var documents []platform.Document
+	if response.Document != nil {
+		documents = append(documents, *response.Document)
+	}
+	body := messageBody{Flags: discordgo.MessageFlagsSuppressEmbeds}
+	switch pieces := x.Render(response.Text, 0); {
+	case len(pieces) == 1:
+		body.Content = pieces[0]
+	case len(pieces) > 1:
+		body.Content = x.Render(response.Text, pieceLimit-len(wholeTextNote))[0] + wholeTextNote
+		documents = append(documents, platform.Document{Name: wholeTextFile, Content: []byte(markdown.Plain(response.Text))})
+	case len(documents) == 0:
+		if x.changeResponse(ctx, http.MethodDelete, nil) == nil {
+			return
+		}
+		body.Content = doneNote
+	}
+	x.fill(ctx, body, documents...)
+}
+
+// fill replaces the deferred response, or failing that says why it could not.
+func (x *exchange) fill(ctx context.Context, body messageBody, documents ...platform.Document) {
+	size := 0
+	for _, document := range documents {
+		size += len(document.Content)
+	}
+	var err error = &adapters.RefusedError{Reason: reasonTooLarge}
+	if size <= maxUpload {
+		if err = x.changeResponse(ctx, http.MethodPatch, withFiles(body, documents...)); err == nil {
+			return
+		}
+	}
+	x.log.Warn("could not show a command's result", "interaction", x.in.ID, "error", err)
+	reason := ""
+	if refused, ok := errors.AsType[*adapters.RefusedError](translate(err)); ok {
+		reason = refused.Reason
+	}
+	if err := x.changeResponse(ctx, http.MethodPatch, messageBody{Content: strings.TrimSpace(notShownNote + " " + reason)}); err != nil {
+		x.log.Warn("could not say so either", "interaction", x.in.ID, "error", err)
+	}
+}
+
+// changeResponse edits or deletes the response, either of which is safe to repeat.
+func (x *exchange) changeResponse(ctx context.Context, method string, body any) error {
+	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
+	defer cancel()
+	path := "/webhooks/" + x.in.Application + "/" + x.in.Token + "/messages/@original"
+	_, err := backoff.Retry(ctx, func() (none, error) {
+		_, err := call[none](ctx, x.rest, method, path, body)
+		// A 404 passes: over HTTP, this call can overtake the first response.
+		if limited, ok := errors.AsType[*adapters.RateLimitError](err); ok {
+			err = errors.Join(err, &backoff.RetryAfterError{Duration: limited.RetryAfter})
+		} else if status := statusOf(err); status != 0 && status != http.StatusNotFound && status < http.StatusInternalServerError {
+			err = backoff.Permanent(err)
+		}
+		return none{}, err
+	}, backoff.WithMaxTries(showTries))
+	return err
+}

@@ -1,0 +1,119 @@
+package discord
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/bwmarrin/discordgo"
+)
+
+const (
+	defaultAPIURL = "https://discord.com/api/"
+	restTimeout   = 30 * time.Second
+)
+
+// restClient calls Discord's REST API. It tries each call once and never sleeps:
+// the caller decides what is worth another try.
+type restClient struct {
+	session *discordgo.Session
+}
+
+func newRESTClient(config Config) (*restClient, error) {
+	base, err := url.Parse(cmp.Or(config.APIURL, defaultAPIURL))
+	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
+		return nil, errors.New("discord: the API URL must be an http or https address, such as " + defaultAPIURL)
+	}
+	client := &http.Client{Transport: newRESTTransport(base), Timeout: restTimeout}
+	return &restClient{session: sessionOn(client, "Bot "+strings.TrimPrefix(config.BotToken, "Bot "))}, nil
+}
+
+// newSession returns a fresh session with the same token and transport.
+func (c *restClient) newSession() *discordgo.Session {
+	return sessionOn(c.session.Client, c.session.Token)
+}
+
+func sessionOn(client *http.Client, token string) *discordgo.Session {
+	session, _ := discordgo.New(token) // it never fails
+	session.Client, session.MaxRestRetries, session.ShouldRetryOnRateLimit = client, 0, false
+	return session
+}
+
+// none is the result of a call whose answer does not matter.
+type none struct{}
+
+// encoder is a request body that is not plain JSON.
+type encoder interface {
+	encode() (contentType string, content []byte, err error)
+}
+
+// call makes one request to a path such as "/channels/1/messages". A nil body
+// sends none. Its errors hold no token and no URL.
+func call[T any](ctx context.Context, c *restClient, method, path string, body any) (result T, err error) {
+	contentType, content := "application/json", []byte(nil)
+	if custom, ok := body.(encoder); ok {
+		contentType, content, err = custom.encode()
+	} else if body != nil {
+		content, err = json.Marshal(body)
+	}
+	if err != nil {
+		return result, fmt.Errorf("discord: encoding a request: %w", err)
+	}
+	// A shared bucket would make calls wait for each other, whatever their context.
+	bucket := discordgo.NewRatelimiter().LockBucket("")
+	answer, err := c.session.RequestWithLockedBucket(method, discordgo.EndpointAPI+strings.TrimPrefix(path, "/"),
+		contentType, content, bucket, 0, discordgo.WithContext(ctx))
+	if err != nil {
+		return result, withoutURL(err)
+	}
+	if _, ignored := any(result).(none); ignored || len(answer) == 0 {
+		return result, nil
+	}
+	if err := json.Unmarshal(answer, &result); err != nil {
+		return result, fmt.Errorf("discord: decoding an answer: %w", err)
+	}
+	return result, nil
+}
+
+// withoutURL drops the address from an error: an interaction's holds its token.
+func withoutURL(err error) error {
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		return fmt.Errorf("discord: %w", failed.Err)
+	}
+	return err
+}
+
+// apiError is an answer from Discord that is neither a success nor a rate limit.
+type apiError struct {
+	status  int
+	Code    int             `json:"code"`
+	Message string          `json:"message"`
+	Fields  json.RawMessage `json:"errors"` // what was wrong with each field
+}
+
+func (e *apiError) Error() string {
+	return fmt.Sprintf("HTTP %d, code %d: %.200s", e.status, e.Code, e.Message)
+}
+
+// errorCode is Discord's own code for an error, or 0.
+func errorCode(err error) int {
+	if failed, ok := errors.AsType[*apiError](err); ok {
+		return failed.Code
+	}
+	return 0
+}
+
+// statusOf is the HTTP status of Discord's refusal, or 0. A rate limit is an
+// adapters.RateLimitError instead.
+func statusOf(err error) int {
+	if failed, ok := errors.AsType[*apiError](err); ok {
+		return failed.status
+	}
+	return 0
+}

@@ -1,0 +1,93 @@
+package discord
+
+import (
+	"errors"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/fakes"
+)
+
+func postIn(t *testing.T, a *adapter, channel string) error {
+	_, err := a.Send(t.Context(), adapters.Post{Place: adapters.Place{Channel: channel}, Text: "text"})
+	return err
+}
+
+func expectPause(t *testing.T, err error, most time.Duration) {
+	t.Helper()
+	if limited, ok := errors.AsType[*adapters.RateLimitError](err); !ok || limited.RetryAfter <= 0 || limited.RetryAfter > most {
+		t.Fatalf("got %v, want a pause of up to %s", err, most)
+	}
+}
+
+// apiThatSays answers every request alike, and returns its API URL.
+func apiThatSays(t *testing.T, status int, body string) string {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(status)
+		_, _ = io.WriteString(w, body)
+	}))
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+func TestARateLimitIsReportedAndNotMetTwice(t *testing.T) {
+	d := fakes.NewDiscord(t)
+	a := sender(t, d.APIURL())
+	d.Throttle(fakes.DiscordCreateMessage, 1, time.Minute)
+	for range 2 {
+		expectPause(t, postIn(t, a, fakes.DiscordGeneral), time.Minute)
+	}
+	expectSame(t, "calls", d.Calls(fakes.DiscordCreateMessage), 1)
+	noFault(t, postIn(t, a, fakes.DiscordRandom))
+}
+
+func TestASpentAllowanceIsNotOverdrawn(t *testing.T) {
+	d := fakes.NewDiscord(t)
+	d.Configure(func(s *fakes.DiscordSettings) { s.RateWindow = time.Minute })
+	d.SetRate(fakes.DiscordCreateMessage, 1)
+	a := sender(t, d.APIURL())
+	noFault(t, postIn(t, a, fakes.DiscordGeneral))
+	expectPause(t, postIn(t, a, fakes.DiscordGeneral), time.Minute+time.Second)
+	expectSame(t, "refusals", d.Refusals(), nil)
+}
+
+func TestTheGlobalLimitPausesEveryRoute(t *testing.T) {
+	a := sender(t, apiThatSays(t, http.StatusTooManyRequests, `{"retry_after":60,"global":true}`))
+	expectPause(t, postIn(t, a, "1"), time.Minute)
+	expectPause(t, postIn(t, a, "2"), time.Minute-1) // a second answer would give the whole minute
+}
+
+func TestAServerFaultIsTriedOnceAndLeftTemporary(t *testing.T) {
+	d := fakes.NewDiscord(t)
+	d.FailStatus(fakes.DiscordCreateMessage, 1, http.StatusBadGateway)
+	err := postIn(t, sender(t, d.APIURL()), fakes.DiscordGeneral)
+	if _, refused := errors.AsType[*adapters.RefusedError](err); refused || statusOf(err) != http.StatusBadGateway {
+		t.Fatalf("got %v", err)
+	}
+	expectSame(t, "calls", d.Calls(fakes.DiscordCreateMessage), 1)
+}
+
+func TestTooLongIsToldApart(t *testing.T) {
+	api := apiThatSays(t, http.StatusBadRequest, `{"code":50035,"errors":{"content":{"_errors":[{"code":"BASE_TYPE_MAX_LENGTH"}]}}}`)
+	if err := postIn(t, sender(t, api), "1"); !errors.Is(err, adapters.ErrTooLong) {
+		t.Fatalf("got %v", err)
+	}
+}
+
+func TestErrorsHoldNoAddress(t *testing.T) {
+	d := fakes.NewDiscord(t)
+	a := sender(t, d.APIURL())
+	d.LoseResponse(fakes.DiscordCallback, 1)
+	d.Throttle(fakes.DiscordCallback, 1, time.Millisecond)
+	for range 3 {
+		_, err := call[none](t.Context(), a.rest, http.MethodPost, "/interactions/1/secret/callback", none{})
+		if err == nil || strings.Contains(err.Error(), "secret") {
+			t.Fatalf("got %v", err)
+		}
+	}
+}

@@ -1,0 +1,170 @@
+package discord
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/bwmarrin/discordgo"
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/markdown"
+	"github.com/parley/parley/internal/platform"
+)
+
+const (
+	pieceLimit = 2000
+	// Discord allows about one edit a second in each channel or thread.
+	editsPerWindow = 10
+	editWindow     = 10 * time.Second
+	maxRecent      = 4096
+)
+
+// outgoing is what the sending side remembers. It only saves calls: another
+// instance can carry on a reply without it. The zero value is ready to use.
+type outgoing struct {
+	threads      recent[threadFate] // by the ID of the thread
+	told         recent[bool]       // by the ID of a question whose asker heard of a refusal
+	interactions atomic.Pointer[interactions]
+}
+
+// recent keeps the latest values by ID. The zero value is ready to use.
+type recent[V any] struct {
+	once   sync.Once
+	values *lru.Cache[string, V]
+}
+
+func (r *recent[V]) cache() *lru.Cache[string, V] {
+	r.once.Do(func() { r.values, _ = lru.New[string, V](maxRecent) }) // it fails only for a size under 1
+	return r.values
+}
+
+func (*adapter) Render(text string, limit int) []string {
+	if limit <= 0 || limit > pieceLimit {
+		limit = pieceLimit
+	}
+	return markdown.Discord(text, limit)
+}
+
+func (*adapter) EditBudget(place adapters.Place) platform.Budget {
+	return platform.Budget{Pool: "discord:" + channelOf(place), Uses: editsPerWindow, Window: editWindow}
+}
+
+// channelOf is the ID by which Discord knows a place: a thread is a channel too.
+func channelOf(place adapters.Place) string { return cmp.Or(place.Thread, place.Channel) }
+
+func messagesPath(channel string) string { return "/channels/" + channel + "/messages" }
+
+func (a *adapter) Send(ctx context.Context, post adapters.Post) (string, error) {
+	return a.SendRich(ctx, post, platform.Extras{})
+}
+
+func (a *adapter) SendRich(ctx context.Context, post adapters.Post, extras platform.Extras) (id string, err error) {
+	body := messageBody{Content: post.Text, Flags: discordgo.MessageFlagsSuppressEmbeds}
+	if button := extras.Button; button.Label != "" {
+		body.Components = []component{row(newButton(button.Label, customID(actionPress, button.Path, button.Turn)))}
+	}
+	if id = post.ID; id != "" {
+		err = a.changeMessage(ctx, post.Place, http.MethodPatch, id, body)
+	} else {
+		err = a.atPlace(ctx, post.Place, post.Asked, func(channel string) (err error) {
+			id, err = a.postMessage(ctx, channel, post, body)
+			return err
+		})
+	}
+	if err = translate(err); err == nil {
+		return id, nil
+	}
+	if refused, ok := errors.AsType[*adapters.RefusedError](err); ok && !extras.Partial && post.Asked != nil {
+		a.tellRefusal(ctx, *post.Asked, refused.Reason)
+	}
+	return "", err
+}
+
+// postMessage makes the message with post's key read body, whether or not it exists.
+func (a *adapter) postMessage(ctx context.Context, channel string, post adapters.Post, body messageBody) (string, error) {
+	if earlier, err := a.findEarlier(ctx, channel, post); err != nil {
+		return "", err
+	} else if earlier != "" {
+		return earlier, a.changeIn(ctx, channel, http.MethodPatch, earlier, body)
+	}
+	fresh := body
+	fresh.Nonce, fresh.EnforceNonce = post.Key, post.Key != ""
+	if target := replyTarget(channel, post); target != "" {
+		fresh.Reference = &replyReference{MessageID: target}
+	}
+	posted, err := call[wireMessage](ctx, a.rest, http.MethodPost, messagesPath(channel), fresh)
+	if fresh.Reference != nil && cannotReply(err) {
+		fresh.Reference = nil
+		posted, err = call[wireMessage](ctx, a.rest, http.MethodPost, messagesPath(channel), fresh)
+	}
+	switch {
+	case err != nil:
+		return "", err
+	case posted.ID == "":
+		return "", errors.New("discord: the answer to a post names no message")
+	case post.Repeat && (posted.Content != body.Content || len(posted.Components)+len(body.Components) > 0):
+		// The nonce may have brought back an earlier try, as it stood.
+		return posted.ID, a.changeIn(ctx, channel, http.MethodPatch, posted.ID, body)
+	}
+	return posted.ID, nil
+}
+
+// replyTarget is the message that a post in channel is a reply to, if any. Only a
+// reply's first piece has one, and it cannot be in another channel.
+func replyTarget(channel string, post adapters.Post) string {
+	displaced := channel != channelOf(post.Place)
+	if piece, _ := pieceOf(post.Key); piece > 0 {
+		return ""
+	}
+	switch {
+	case post.Asked != nil && (displaced || channelOf(post.Asked.Place) == channel):
+		return post.Asked.ID
+	case displaced:
+		return post.Place.Thread
+	}
+	return ""
+}
+
+func (a *adapter) Delete(ctx context.Context, place adapters.Place, id string) error {
+	err := a.changeMessage(ctx, place, http.MethodDelete, id, nil)
+	if code := errorCode(err); code == discordgo.ErrCodeUnknownMessage || code == discordgo.ErrCodeUnknownChannel {
+		return nil
+	}
+	return translate(err)
+}
+
+// changeMessage edits or deletes a message. One meant for a thread that could not
+// be opened is in the channel.
+func (a *adapter) changeMessage(ctx context.Context, place adapters.Place, method, id string, body any) error {
+	err := a.changeIn(ctx, channelOf(place), method, id, body)
+	fate, _ := a.out.threads.cache().Get(place.Thread)
+	if !lacksThread(place, err) || fate == threadOpen {
+		return err
+	}
+	displaced := a.changeIn(ctx, place.Channel, method, id, body)
+	if errorCode(displaced) == discordgo.ErrCodeUnknownMessage && fate != threadForbidden {
+		return err // it went with its thread
+	}
+	return displaced
+}
+
+// changeIn wakes an archived thread if need be, which only a new post does by itself.
+func (a *adapter) changeIn(ctx context.Context, channel, method, id string, body any) error {
+	_, err := call[none](ctx, a.rest, method, pathOfMessage(channel, id), body)
+	if errorCode(err) != discordgo.ErrCodePerformedOperationOnArchivedThread {
+		return err
+	}
+	_, err = call[none](ctx, a.rest, http.MethodPatch, "/channels/"+channel, discordgo.ChannelEdit{Archived: new(false)})
+	if statusOf(err) == http.StatusForbidden {
+		return &adapters.RefusedError{Reason: reasonLocked}
+	} else if err == nil {
+		_, err = call[none](ctx, a.rest, method, pathOfMessage(channel, id), body)
+	}
+	return err
+}

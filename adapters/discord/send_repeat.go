@@ -1,0 +1,75 @@
+package discord
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bwmarrin/discordgo"
+
+	"github.com/parley/parley/adapters"
+)
+
+// The bot's keys end in the piece's number and the times that it was deleted.
+var keyEnding = regexp.MustCompile(`-(\d+)-(\d+)$`)
+
+// pieceOf reads a key. original is false if the piece was posted anew after a
+// deletion, or the key has another form.
+func pieceOf(key string) (piece int, original bool) {
+	match := keyEnding.FindStringSubmatch(key)
+	if match == nil {
+		return 0, false
+	}
+	piece, _ = strconv.Atoi(match[1])
+	return piece, match[2] == "0"
+}
+
+// findEarlier looks for an earlier try at a post. Discord forgets a nonce after a
+// few minutes and stores no key with a message, so after a longer outage a piece is
+// known by its position: the first replies to the question or opens its thread, and
+// the rest follow. In doubt it finds nothing, since a doubled piece beats a lost one.
+func (a *adapter) findEarlier(ctx context.Context, channel string, post adapters.Post) (string, error) {
+	piece, original := pieceOf(post.Key)
+	if !post.Repeat || !original || post.Asked == nil {
+		return "", nil
+	}
+	own, err := a.ownMessagesAfter(ctx, channel, post.Asked.ID)
+	if statusOf(err) == http.StatusForbidden {
+		return "", nil // posting may still be allowed
+	} else if err != nil {
+		return "", err
+	}
+	first := 0
+	if channel != post.Asked.ID {
+		first = slices.IndexFunc(own, func(message wireMessage) bool { return message.Reference.MessageID == post.Asked.ID })
+	}
+	if first < 0 || piece >= len(own)-first {
+		return "", nil
+	}
+	found := own[first+piece]
+	unfinished := strings.HasSuffix(strings.TrimRight(found.Content, "`\n"), "…")
+	if answers := found.Reference.MessageID; answers == post.Asked.ID || answers == "" && (unfinished || found.Content == strings.TrimSpace(post.Text)) {
+		return found.ID, nil
+	}
+	return "", nil
+}
+
+// ownMessagesAfter returns the bot's among the 100 messages after id, oldest first.
+func (a *adapter) ownMessagesAfter(ctx context.Context, channel, id string) ([]wireMessage, error) {
+	self, err := a.identity(ctx)
+	if err != nil {
+		return nil, err
+	}
+	messages, err := call[[]wireMessage](ctx, a.rest, http.MethodGet, messagesPath(channel)+"?limit=100&after="+id, nil)
+	messages = slices.DeleteFunc(messages, func(message wireMessage) bool {
+		return message.Author.ID != self.user || message.Type != discordgo.MessageTypeDefault && message.Type != discordgo.MessageTypeReply
+	})
+	slices.SortFunc(messages, func(x, y wireMessage) int {
+		return cmp.Compare(numberOf(x.ID), numberOf(y.ID))
+	})
+	return messages, err
+}

@@ -1,0 +1,62 @@
+package discord
+
+import (
+	"bytes"
+	"context"
+	"net/http"
+	"strconv"
+
+	"github.com/bwmarrin/discordgo"
+
+	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/platform"
+)
+
+// maxUpload is what Discord takes in one message, in a server without boosts.
+const maxUpload = 10 << 20
+
+// Upload sends the file in a direct message.
+func (a *adapter) Upload(ctx context.Context, _ adapters.Place, to adapters.Person, document platform.Document) error {
+	if len(document.Content) > maxUpload {
+		return &adapters.RefusedError{Reason: reasonTooLarge}
+	}
+	return translate(a.sendDirect(ctx, to, withFiles(messageBody{}, document)))
+}
+
+func (a *adapter) sendDirect(ctx context.Context, to adapters.Person, body any) error {
+	channel, err := call[discordgo.Channel](ctx, a.rest, http.MethodPost, "/users/@me/channels", struct {
+		Recipient string `json:"recipient_id"`
+	}{to.ID})
+	if err == nil {
+		_, err = call[none](ctx, a.rest, http.MethodPost, messagesPath(channel.ID), body)
+	}
+	return err
+}
+
+// attachmentSlot ties an uploaded file to its message.
+type attachmentSlot struct {
+	ID       string `json:"id"`
+	Filename string `json:"filename"`
+}
+
+// withFiles is the request body for a message and its files, if it has any.
+func withFiles(body messageBody, documents ...platform.Document) any {
+	if len(documents) == 0 {
+		return body
+	}
+	return filesBody{body, documents}
+}
+
+type filesBody struct {
+	message   messageBody
+	documents []platform.Document
+}
+
+func (b filesBody) encode() (contentType string, content []byte, err error) {
+	var files []*discordgo.File
+	for i, document := range b.documents {
+		b.message.Attachments = append(b.message.Attachments, attachmentSlot{ID: strconv.Itoa(i), Filename: document.Name})
+		files = append(files, &discordgo.File{Name: document.Name, Reader: bytes.NewReader(document.Content)})
+	}
+	return discordgo.MultipartBodyWithJSON(b.message, files)
+}
