@@ -1,0 +1,82 @@
+package discord
+
+import (
+	"encoding/json"
+	"fmt"
+	"testing"
+
+	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/fakes"
+	"github.com/parley/parley/internal/platform"
+)
+
+func (l *listener) textsIn(place adapters.Place, span platform.Span) (texts []string) {
+	for _, said := range valueOf(l.History(l.t.Context(), place, span)) {
+		texts = append(texts, said.Text)
+	}
+	return texts
+}
+
+func TestAHistoryBeginsWithTheOpenerAndKeepsToItsSpan(t *testing.T) {
+	l := newListener(t)
+	opener := l.say("", "@parley opener")
+	thread := generalPlace
+	thread.Thread = opener.ID
+	expectEqual(t, []string{"opener"}, l.textsIn(thread, platform.Span{Limit: 10}))
+
+	l.openThread(opener.ID, fakes.DiscordPublicThread)
+	ids, texts := []string{opener.ID}, []string{"opener"}
+	for i := range messagesPerPage + 20 {
+		said := l.say(thread.Thread, fmt.Sprint(i))
+		ids, texts = append(ids, said.ID), append(texts, said.Text)
+	}
+	l.discord.Say(fakes.DiscordPost{Channel: thread.Thread, Type: 6})
+	for span, want := range map[platform.Span][]string{
+		{Limit: 500}:                                texts,
+		{Limit: 3}:                                  texts[len(texts)-3:],
+		{Limit: 500, After: ids[0]}:                 texts[1:],
+		{Limit: 500, Before: ids[0]}:                nil,
+		{Limit: 500, Before: ids[2]}:                texts[:2],
+		{Limit: 500, After: ids[2], Before: ids[5]}: texts[3:5],
+	} {
+		expectEqual(t, want, l.textsIn(thread, span))
+	}
+
+	l.discord.FailStatus(fakes.DiscordGetMessages, 1, 503)
+	_, err := l.History(t.Context(), thread, platform.Span{Limit: 1})
+	expectError(t, err, "503")
+}
+
+func TestAForumPostHasItsOpenerOnce(t *testing.T) {
+	l := newListener(t)
+	forum := l.discord.AddChannel(fakes.DiscordChannel{Type: fakes.DiscordForum, Name: "help"})
+	post := l.discord.PostInForum("title", fakes.DiscordPost{Channel: forum, Text: "first"})
+	l.say(post.ID, "second")
+	place := adapters.Place{Workspace: fakes.DiscordGuildID, Channel: forum, Thread: post.ID}
+	expectEqual(t, []string{"first", "second"}, l.textsIn(place, platform.Span{Limit: 10}))
+}
+
+func TestAHistoryHoldsWhatBotsSaid(t *testing.T) {
+	l := newListener(t)
+	l.discord.Say(fakes.DiscordPost{
+		User:   l.discord.AddUser(fakes.DiscordUser{Name: "monitor", Bot: true}),
+		Embeds: []fakes.DiscordEmbed{{Title: "Disk full", Description: "db-1", Fields: []fakes.DiscordEmbedField{{Name: "Used", Value: "99%"}}}},
+	})
+	l.discord.Unfurl(l.say("", "see this").ID, "https://example.com")
+	l.discord.Say(fakes.DiscordPost{User: fakes.DiscordBotUserID, Text: "answer"})
+	var lines []string
+	for _, said := range valueOf(l.History(t.Context(), generalPlace, platform.Span{Limit: 10})) {
+		lines = append(lines, fmt.Sprintf("%s bot=%t own=%t %s", said.Author.Name, said.Bot, said.Own, said.Text))
+	}
+	expectEqual(t, []string{
+		"monitor bot=true own=false Disk full\ndb-1\nUsed: 99%", "member bot=false own=false see this", "parley bot=true own=true answer",
+	}, lines)
+}
+
+func TestTextIsFoundInComponentsOfAnyKind(t *testing.T) {
+	var alert wireMessage
+	err := json.Unmarshal([]byte(`{"webhook_id":"1","components":[{"type":17,"components":[
+		{"type":9,"components":[{"type":10,"content":"Deploy failed"}],"accessory":{"type":2,"label":"Retry"}},
+		{"type":99},{"type":10,"content":"exit 1"}]}]}`), &alert)
+	expectEqual(t, "Deploy failed\nexit 1", valueOf(alert, err).text())
+}
