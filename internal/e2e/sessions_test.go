@@ -34,7 +34,7 @@ func TestAnUnknownContextGetsTheNearestNamesAndChangesNothing(t *testing.T) {
 		w.start()
 		w.slash(asker, w.channel, "context use sre")
 		thread := w.finished(w.mention(w.channel, "one")).thread
-		for _, seen := range []string{w.slash(asker, w.channel, "context use consise"), w.bang(asker, thread, "context use consise")} {
+		for _, seen := range []string{w.slash(asker, w.channel, "context use consise"), w.bang(colleague, thread, "context use consise")} {
 			has(t, seen, "concise")
 			lacks(t, seen, "explainer")
 		}
