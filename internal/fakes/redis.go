@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"os/exec"
-	"strconv"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -16,35 +17,49 @@ import (
 // RedisServer is a real redis-server that belongs to one test. Call its methods
 // from the test's goroutine.
 type RedisServer struct {
-	t       testing.TB
-	program string
-	dir     string
-	port    int
-	process *exec.Cmd // nil while stopped
+	t        testing.TB
+	program  string
+	dir      string
+	port     int
+	busPort  int       // for a Cluster node
+	tls      bool      // the port speaks TLS
+	sentinel bool      // it runs as a Sentinel
+	settings []string  // lines of redis.conf
+	process  *exec.Cmd // nil while stopped
 }
 
 // Redis starts an empty server on a free loopback port and kills it when the
 // test ends. See [Program] for what happens if redis-server is not installed.
 func Redis(t testing.TB) *RedisServer {
 	t.Helper()
-	s := &RedisServer{t: t, program: Program(t, "redis-server"), dir: t.TempDir()}
+	return startRedis(t, RedisServer{program: Program(t, "redis-server")})
+}
+
+func startRedis(t testing.TB, s RedisServer) *RedisServer {
+	t.Helper()
+	s.t, s.dir = t, t.TempDir()
 	t.Cleanup(s.Stop)
 	var err error
-	// Another process can take the port before the server binds it.
+	// Another process can take a port before the server binds it.
 	for range 5 {
-		if s.port, err = freeRedisPort(); err != nil {
+		var busErr error
+		s.port, err = freeRedisPort()
+		s.busPort, busErr = freeRedisPort()
+		if err = errors.Join(err, busErr); err != nil {
 			continue
 		}
 		if err = s.launch(); err == nil {
-			return s
+			return &s
 		}
 	}
-	t.Fatalf("start redis-server: %v", err)
+	t.Fatalf("start %s: %v", s.program, err)
 	return nil
 }
 
 // URL is the server's address, which stays the same across restarts.
-func (s *RedisServer) URL() string { return fmt.Sprintf("redis://127.0.0.1:%d", s.port) }
+func (s *RedisServer) URL() string { return "redis://" + s.address() }
+
+func (s *RedisServer) address() string { return fmt.Sprintf("127.0.0.1:%d", s.port) }
 
 // Stop kills the server, if it is running. Writes that it acknowledged are kept
 // for the next Start.
@@ -71,9 +86,16 @@ func (s *RedisServer) Start() {
 // launch waits for the server's own word that it is ready: a reply on the port
 // could come from another test's server.
 func (s *RedisServer) launch() error {
-	process := exec.Command(s.program, //nolint:noctx // ended by Stop
-		"--bind", "127.0.0.1", "--port", strconv.Itoa(s.port), "--dir", s.dir,
-		"--save", "", "--appendonly", "yes", "--appendfsync", "no", "--auto-aof-rewrite-percentage", "0")
+	file := filepath.Join(s.dir, "redis.conf")
+	if err := os.WriteFile(file, []byte(s.configuration()), 0o600); err != nil {
+		return err
+	}
+	arguments, ready := []string{file}, "Ready to accept connections"
+	if s.sentinel {
+		arguments, ready = append(arguments, "--sentinel"), "+monitor master"
+	}
+	process := exec.Command(s.program, arguments...) //nolint:noctx // ended by Stop
+	process.Dir = s.dir
 	output, err := process.StdoutPipe()
 	if err != nil {
 		return err
@@ -89,7 +111,7 @@ func (s *RedisServer) launch() error {
 	var log strings.Builder
 	lines := bufio.NewScanner(output)
 	for lines.Scan() {
-		if strings.Contains(lines.Text(), "Ready to accept connections") {
+		if strings.Contains(lines.Text(), ready) {
 			go func() { _, _ = io.Copy(io.Discard, output) }()
 			return nil
 		}
@@ -97,6 +119,18 @@ func (s *RedisServer) launch() error {
 	}
 	s.Stop()
 	return errors.New("it never became ready:\n" + log.String())
+}
+
+func (s *RedisServer) configuration() string {
+	lines := []string{"bind 127.0.0.1", fmt.Sprint("port ", s.port)}
+	if s.tls {
+		lines = append(lines, "port 0", fmt.Sprint("tls-port ", s.port))
+	}
+	if !s.sentinel {
+		lines = append(lines, `save ""`, "appendonly yes", "appendfsync no", "auto-aof-rewrite-percentage 0",
+			"repl-diskless-sync-delay 0", fmt.Sprint("cluster-port ", s.busPort))
+	}
+	return strings.Join(append(lines, s.settings...), "\n") + "\n"
 }
 
 func freeRedisPort() (int, error) {

@@ -1,6 +1,7 @@
 package redis
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,8 +14,8 @@ import (
 	"github.com/redis/go-redis/v9/maintnotifications"
 )
 
-func clientOptions(address string) (*goredis.Options, error) {
-	address = strings.TrimSpace(address)
+func clientOptions(config Config) (*goredis.Options, error) {
+	address := strings.TrimSpace(config.URL)
 	if err := checkURL(address); err != nil {
 		return nil, err
 	}
@@ -22,13 +23,19 @@ func clientOptions(address string) (*goredis.Options, error) {
 	if err != nil {
 		return nil, fmt.Errorf("redis: the URL is not valid: %s", strings.TrimPrefix(err.Error(), "redis: "))
 	}
+	if u, _ := url.Parse(address); config.SentinelMaster != "" && u.Port() == "" {
+		options.Addr = net.JoinHostPort(u.Hostname(), sentinelPort)
+	}
 	options.ContextTimeoutEnabled = true
 	// Parley needs no push messages, and looking for them costs time on each call.
 	options.Protocol = 2
 	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
 	options.DisableIdentity = true
 	options.PipelinePoolSize = -1 // pipelines share the main pool
-	options.Dialer = quietDialer(options)
+	options.DialTimeout = cmp.Or(options.DialTimeout, 5*time.Second)
+	if err := loadCertificates(options.TLSConfig, config); err != nil {
+		return nil, fmt.Errorf("redis: %w", err)
+	}
 	return options, nil
 }
 
@@ -57,10 +64,12 @@ func withoutPassword(err error, password string) error {
 	return errors.New(strings.ReplaceAll(err.Error(), password, "***"))
 }
 
+type dialer = func(ctx context.Context, network, address string) (net.Conn, error)
+
 // quietDialer puts off a failure to connect until the connection's first use.
 // go-redis would print a failed dial through its process-wide logger; a failed
 // write it only returns.
-func quietDialer(options *goredis.Options) func(context.Context, string, string) (net.Conn, error) {
+func quietDialer(options *goredis.Options) dialer {
 	dial := goredis.NewDialer(options)
 	return func(ctx context.Context, network, address string) (net.Conn, error) {
 		conn, err := dial(ctx, network, address)

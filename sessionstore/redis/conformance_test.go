@@ -38,9 +38,10 @@ func equal[T any](t *testing.T, what string, got, want T) {
 
 // conform runs both suites. Their stores share a server, so they also show that
 // prefixes keep stores apart.
-func conform(t *testing.T, url string, prepare func(*store)) {
+func conform(t *testing.T, config Config, prepare func(*store)) {
 	fresh := func(t *testing.T) storage.Backend {
-		s := open(t, Config{URL: url, Prefix: rand.Text()})
+		config.Prefix = "parley:" + rand.Text()
+		s := open(t, config)
 		prepare(s)
 		return s
 	}
@@ -52,5 +53,5 @@ func conform(t *testing.T, url string, prepare func(*store)) {
 
 func TestConformance(t *testing.T) {
 	t.Parallel()
-	conform(t, fakes.Redis(t).URL(), func(*store) {})
+	conform(t, Config{URL: fakes.Redis(t).URL()}, func(*store) {})
 }

@@ -15,7 +15,7 @@ import (
 
 func TestConformanceWhenEveryCallIsSentTwice(t *testing.T) {
 	t.Parallel()
-	conform(t, fakes.Redis(t).URL(), func(s *store) {
+	conform(t, Config{URL: fakes.Redis(t).URL()}, func(s *store) {
 		s.client.AddHook(around(func(_ string, send func() error) error {
 			if err := send(); err != nil {
 				return err

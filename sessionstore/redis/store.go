@@ -45,19 +45,28 @@ type Config struct {
 
 // Open connects to Redis. It fails if Redis cannot be reached, or holds data in
 // a newer format than this version of Parley knows.
+//
+// Save takes only the Data that Parley writes, as Get returns it.
 func Open(ctx context.Context, config Config) (sessionstore.StoreCloser, error) {
 	if strings.ContainsAny(config.Prefix, "{}") {
 		return nil, fmt.Errorf("redis: the key prefix %q may not contain braces", config.Prefix)
 	}
-	options, err := clientOptions(config.URL)
+	options, err := clientOptions(config)
 	if err != nil {
 		return nil, err
 	}
-	s := &store{database: database{client: goredis.NewClient(options), prefix: cmp.Or(config.Prefix, "parley")}}
+	client, err := newClient(config, options)
+	if err != nil {
+		return nil, fmt.Errorf("redis: %w", err)
+	}
+	s := &store{database: database{client: client, prefix: cmp.Or(config.Prefix, "parley")}}
 	s.Of = s.Sessions()
-	if err := s.checkFormat(ctx); err != nil {
+	if err = s.checkServer(ctx, config); err == nil {
+		err = s.checkFormat(ctx)
+	}
+	if err != nil {
 		_ = s.Close() // the first error is the cause
-		return nil, fmt.Errorf("redis: open %s: %w", options.Addr, withoutPassword(err, options.Password))
+		return nil, fmt.Errorf("redis: open %s: %w", options.Addr, withoutPassword(withoutPassword(err, options.Password), config.SentinelPassword))
 	}
 	return s, nil
 }

@@ -1,0 +1,121 @@
+package redis
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	goredis "github.com/redis/go-redis/v9"
+
+	"github.com/parley/parley/internal/platform"
+)
+
+var _ platform.Examiner = (*store)(nil)
+
+// serverInfo holds the fields of INFO, which hosted servers allow where they
+// forbid CONFIG.
+type serverInfo map[string]string
+
+func readInfo(ctx context.Context, server *goredis.Client) (serverInfo, error) {
+	reply, err := server.Info(ctx).Result()
+	info := serverInfo{}
+	for line := range strings.Lines(reply) {
+		if name, value, found := strings.Cut(strings.TrimSpace(line), ":"); found {
+			info[name] = value
+		}
+	}
+	return info, err
+}
+
+// checkServer refuses a server on which later calls would fail obscurely. It
+// lets pass one that refuses INFO.
+func (s *store) checkServer(ctx context.Context, config Config) error {
+	masters, err := s.masters(ctx)
+	if err != nil || len(masters) == 0 {
+		return err
+	}
+	info, err := readInfo(ctx, masters[0])
+	if config.SentinelMaster != "" && errors.Is(err, goredis.Nil) {
+		return fmt.Errorf("the Sentinels watch no master named %q", config.SentinelMaster)
+	}
+	if _, refused := errors.AsType[goredis.Error](err); refused && config.SentinelMaster == "" || goredis.IsPermissionError(err) {
+		return nil
+	}
+	switch mode := cmp.Or(info["redis_mode"], info["server_mode"]); {
+	case err != nil:
+		return err
+	case mode == "sentinel":
+		return errors.New("this is a Sentinel: set the name of its master (redis.sentinel_master)")
+	case mode == "cluster" && !config.Cluster:
+		return errors.New("this is a node of a Cluster: turn on Cluster (redis.cluster)")
+	case info.versionProblem() != "":
+		return errors.New(info.versionProblem())
+	}
+	return nil
+}
+
+// Examine checks that each master can keep what it is given.
+func (s *store) Examine(ctx context.Context) (findings []platform.Finding) {
+	unreadable := func(name string, err error) {
+		findings = append(findings, platform.Finding{
+			Check:   name + "'s settings",
+			Problem: fmt.Sprintf("cannot read them (%v): check that Redis is running and that the user's ACL rule has +info", err),
+		})
+	}
+	masters, err := s.masters(ctx)
+	if err != nil {
+		unreadable("Redis", err)
+	}
+	for _, master := range masters {
+		name := "Redis"
+		if len(masters) > 1 {
+			name += " " + master.Options().Addr
+		}
+		info, err := readInfo(ctx, master)
+		if err != nil {
+			unreadable(name, err)
+			continue
+		}
+		findings = append(findings,
+			platform.Finding{Check: name + "'s version", Problem: info.versionProblem()},
+			platform.Finding{Check: name + "'s persistence", Problem: info.persistenceProblem()},
+			platform.Finding{Check: name + "'s eviction policy", Problem: info.evictionProblem()},
+		)
+	}
+	return findings
+}
+
+func (i serverInfo) versionProblem() string {
+	version := i["redis_version"] // Valkey gives that of the Redis it matches
+	major, _, _ := strings.Cut(version, ".")
+	if n, err := strconv.Atoi(major); err == nil && n < 7 {
+		return "version " + version + " is too old: upgrade to Redis 7.0 or later, or to Valkey"
+	}
+	return ""
+}
+
+func (i serverInfo) persistenceProblem() string {
+	switch {
+	case i["aof_enabled"] == "":
+		return "the server does not report appendonly: check with its provider that writes outlast a restart"
+	case i["aof_enabled"] != "1":
+		return "appendonly is off, so a crash loses all since the last snapshot: run CONFIG SET appendonly yes, and put appendonly yes in redis.conf"
+	case i["aof_last_write_status"] == "err":
+		return "the last write to the append-only file failed: free space on Redis's disk, and read its log"
+	}
+	return ""
+}
+
+func (i serverInfo) evictionProblem() string {
+	switch policy := i["maxmemory_policy"]; policy {
+	case "noeviction":
+		return ""
+	case "":
+		return "the server does not report maxmemory-policy: check with its provider that it is noeviction"
+	default:
+		return "maxmemory-policy is " + policy + ", so a full Redis drops Parley's keys: set maxmemory-policy noeviction"
+	}
+}

@@ -1,0 +1,166 @@
+package redis
+
+import (
+	"crypto/tls"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	goredis "github.com/redis/go-redis/v9"
+
+	"github.com/parley/parley/internal/fakes"
+	"github.com/parley/parley/internal/queue"
+)
+
+// rule is the ACL rule that docs/stores.md says is enough.
+const rule = "~parley:* +@read +@write +@scripting +@transaction +@connection -@dangerous +time +info +cluster|slots"
+
+var secured = fakes.RedisSetup{Rule: rule}
+
+func TestTheDocsGiveTheTestedRule(t *testing.T) {
+	page, err := os.ReadFile("../../docs/stores.md")
+	must(t, err)
+	equal(t, "the page has the rule", strings.Contains(string(page), rule+"\n"), true)
+}
+
+func TestConformanceInEachTopology(t *testing.T) {
+	t.Parallel()
+	for name, setup := range map[string]fakes.RedisSetup{"Redis": secured, "Valkey": {Valkey: true, Rule: rule}} {
+		for topology, start := range map[string]func(testing.TB) fakes.RedisAccess{
+			"standalone": setup.Standalone,
+			"Cluster":    setup.Cluster,
+			"Sentinel":   func(t testing.TB) fakes.RedisAccess { return setup.Sentinels(t).RedisAccess },
+		} {
+			t.Run(name+" "+topology, func(t *testing.T) {
+				t.Parallel()
+				config := Config(start(t))
+				conform(t, config, func(*store) {})
+				checks := map[bool]int{false: 3, true: 9}[config.Cluster]
+				equal(t, "problems", problems(t, open(t, config), checks), "")
+			})
+		}
+	}
+}
+
+func TestTheStoreWorksOnAfterEachFailover(t *testing.T) {
+	t.Parallel()
+	group := fakes.RedisSetup{}.Sentinels(t)
+	s, ctx := open(t, Config(group.RedisAccess)), t.Context()
+	enqueue(t, s, offer("m"))
+	hold := queue.Hold{Session: "s", Token: "t"}
+	take(t, s, hold)
+	for version := range int64(2) {
+		before := masterPort(t, s)
+		must(t, s.Sessions().Commit(ctx, turn(version)))
+		group.Failover()
+		equal(t, "the master moved", masterPort(t, s) != before, true)
+		view, err := s.Sessions().Read(ctx, "s", "main", 0)
+		must(t, err)
+		equal(t, "version", view.Version, version+1)
+		must(t, s.Queue().Checkpoint(ctx, hold, time.Hour, object))
+	}
+	admission, err := s.Queue().Enqueue(ctx, offer("m"))
+	must(t, err)
+	equal(t, "admission", admission, queue.Duplicate)
+}
+
+func masterPort(t *testing.T, s *store) string {
+	t.Helper()
+	info, err := readInfo(t.Context(), s.client.(*goredis.Client))
+	must(t, err)
+	return info["tcp_port"]
+}
+
+func TestAGroupOpensFromAnyAddressAndNamesAMissingSetting(t *testing.T) {
+	t.Parallel()
+	stopped := fakes.Redis(t)
+	cluster, sentinel := Config(fakes.RedisSetup{}.Cluster(t)), Config(fakes.RedisSetup{}.Sentinels(t).RedisAccess)
+	stopped.Stop()
+	refused(t, Config{URL: cluster.URL}, "redis.cluster")
+	refused(t, Config{URL: sentinel.URL}, "redis.sentinel_master")
+	refused(t, Config{URL: sentinel.URL, SentinelMaster: "other"}, `no master named "other"`)
+	refused(t, Config{URL: fakes.Redis(t).URL(), Cluster: true}, "cluster support disabled")
+	for _, config := range []Config{cluster, sentinel} {
+		config.URL = stopped.URL()
+		must(t, open(t, config).Ping(t.Context()))
+		config.Addresses = nil
+		refused(t, config, "connection refused")
+	}
+}
+
+func TestSettingsThatDoNotFitAreRefused(t *testing.T) {
+	t.Parallel()
+	good, stranger := Config(secured.Standalone(t)), secured.Standalone(t)
+	missing := filepath.Join(t.TempDir(), "missing")
+	for cause, spoil := range map[string]func(*Config){
+		"choose one":          func(c *Config) { c.Cluster, c.SentinelMaster = true, "main" },
+		"Sentinel password":   func(c *Config) { c.SentinelPassword = "sesame" },
+		"further addresses":   func(c *Config) { c.Addresses = []string{"127.0.0.1:1"} },
+		"is not HOST:PORT":    func(c *Config) { c.Cluster, c.Addresses = true, []string{c.URL} },
+		"only database 0":     func(c *Config) { c.Cluster, c.URL = true, c.URL+"/1" },
+		"only a standalone":   func(c *Config) { *c = Config{URL: "unix://" + missing, Cluster: true} },
+		"need TLS":            func(c *Config) { c.URL = strings.Replace(c.URL, "rediss", "redis", 1) },
+		"needs both":          func(c *Config) { c.KeyFile = "" },
+		"read the CA file":    func(c *Config) { c.CAFile = missing },
+		"no PEM certificate":  func(c *Config) { c.CAFile = c.KeyFile },
+		"does not match":      func(c *Config) { c.KeyFile = stranger.KeyFile },
+		"unknown authority":   func(c *Config) { c.CAFile = stranger.CAFile },
+		"match localhost":     func(c *Config) { c.URL = strings.Replace(c.URL, "127.0.0.1", "localhost", 1) },
+		"NOPERM":              func(c *Config) { c.Prefix = "other" },
+		"redis: open 127.0.0": func(c *Config) { c.CertFile, c.KeyFile = "", "" },
+	} {
+		config := good
+		spoil(&config)
+		refused(t, config, cause)
+	}
+}
+
+func TestANodesCertificateMayNameTheNodeOrTheURLsHost(t *testing.T) {
+	options, err := clientOptions(Config(secured.Standalone(t)))
+	must(t, err)
+	_, port, _ := strings.Cut(options.Addr, ":")
+	for _, c := range []struct {
+		urlHost, node string
+		trusted       bool
+	}{{"127.0.0.1", "localhost", true}, {"localhost", "127.0.0.1", true}, {"localhost", "localhost", false}} {
+		options.TLSConfig = &tls.Config{RootCAs: options.TLSConfig.RootCAs, ServerName: c.urlHost}
+		conn, err := nodeDialer(options)(t.Context(), "tcp", c.node+":"+port)
+		equal(t, c.urlHost+" and "+c.node, err == nil, c.trusted)
+		if err == nil {
+			_ = conn.Close()
+		}
+	}
+}
+
+// problems returns what Examine objects to, a line each.
+func problems(t *testing.T, s *store, checks int) (lines string) {
+	t.Helper()
+	findings := s.Examine(t.Context())
+	equal(t, "checks", len(findings), checks)
+	for _, finding := range findings {
+		if finding.Problem != "" {
+			lines += finding.Check + ": " + finding.Problem + "\n"
+		}
+	}
+	return lines
+}
+
+func TestExamineNamesEachProblemAndItsFix(t *testing.T) {
+	s, ctx := open(t, Config{URL: fakes.Redis(t).URL()}), t.Context()
+	has := func(got, want string) {
+		t.Helper()
+		equal(t, strconv.Quote(got)+" has "+want, strings.Contains(got, want), true)
+	}
+	must(t, s.client.Do(ctx, "config", "set", "appendonly", "no", "maxmemory-policy", "volatile-lru").Err())
+	must(t, s.client.Do(ctx, "acl", "setuser", "default", "-config").Err())
+	has(problems(t, s, 3), "appendonly yes")
+	has(problems(t, s, 3), "is volatile-lru, so a full Redis drops Parley's keys: set maxmemory-policy noeviction")
+	has(serverInfo{"redis_version": "6.2.14"}.versionProblem(), "upgrade to Redis 7.0")
+	has(serverInfo{"aof_enabled": "1", "aof_last_write_status": "err"}.persistenceProblem(), "free space")
+
+	withoutInfo := fakes.RedisSetup{Rule: rule + " -info"}.Standalone(t)
+	has(problems(t, open(t, Config(withoutInfo)), 1), "+info")
+}
