@@ -30,19 +30,10 @@ func newRESTClient(config Config) (*restClient, error) {
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
 		return nil, errors.New("discord: the API URL must be an http or https address, such as " + defaultAPIURL)
 	}
-	client := &http.Client{Transport: newRESTTransport(base), Timeout: restTimeout}
-	return &restClient{session: sessionOn(client, "Bot "+strings.TrimPrefix(config.BotToken, "Bot "))}, nil
-}
-
-// newSession returns a fresh session with the same token and transport.
-func (c *restClient) newSession() *discordgo.Session {
-	return sessionOn(c.session.Client, c.session.Token)
-}
-
-func sessionOn(client *http.Client, token string) *discordgo.Session {
-	session, _ := discordgo.New(token) // it never fails
-	session.Client, session.MaxRestRetries, session.ShouldRetryOnRateLimit = client, 0, false
-	return session
+	session, _ := discordgo.New("Bot " + config.BotToken) // it never fails
+	session.Client = &http.Client{Transport: newRESTTransport(base), Timeout: restTimeout}
+	session.MaxRestRetries, session.ShouldRetryOnRateLimit = 0, false
+	return &restClient{session: session}, nil
 }
 
 // none is the result of a call whose answer does not matter.
