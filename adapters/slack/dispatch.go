@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 
+	slackapi "github.com/slack-go/slack"
+
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/platform"
 )
@@ -30,12 +32,20 @@ type payload struct {
 	Challenge string `json:"challenge"`
 	Event     event  `json:"event"`
 	slashCommand
+	interaction
 }
 
 // ackBody is what an acknowledgement can carry.
 type ackBody struct {
 	Challenge string `json:"challenge,omitempty"`
 	Text      string `json:"text,omitempty"` // shown to the caller of a command
+
+	Options []*slackapi.OptionBlockObject `json:"options,omitzero"` // of a menu
+
+	// These answer a modal's submission.
+	Action string                     `json:"response_action,omitempty"`
+	View   *slackapi.ModalViewRequest `json:"view,omitempty"`
+	Errors map[string]string          `json:"errors,omitempty"`
 }
 
 // ackFunc acknowledges a delivery before it returns. The body may be nil.
@@ -43,10 +53,11 @@ type ackFunc func(body *ackBody)
 
 // dispatcher decides what each delivery leads to, for one call of Run.
 type dispatcher struct {
-	adapter  *adapter
-	inbox    adapters.Inbox
-	self     identity
-	commands chan struct{} // a slot for each running command
+	adapter   *adapter
+	inbox     adapters.Inbox
+	commander platform.Commander // the inbox, if it is one
+	self      identity
+	commands  chan struct{} // a slot for each running command
 
 	mu     sync.RWMutex
 	closed bool
@@ -54,7 +65,8 @@ type dispatcher struct {
 }
 
 func newDispatcher(a *adapter, inbox adapters.Inbox, self identity) *dispatcher {
-	return &dispatcher{adapter: a, inbox: inbox, self: self, commands: make(chan struct{}, maxCommands)}
+	commander, _ := inbox.(platform.Commander)
+	return &dispatcher{adapter: a, inbox: inbox, commander: commander, self: self, commands: make(chan struct{}, maxCommands)}
 }
 
 // handle calls ack, unless Slack should send the delivery again. What it has
@@ -70,9 +82,11 @@ func (d *dispatcher) handle(ctx context.Context, in *delivery, ack ackFunc) {
 		d.handleEvent(ctx, &in.Payload, ack)
 	case kindCommand:
 		d.handleCommand(ctx, in.Payload.slashCommand, ack)
+	case kindInteraction:
+		d.handleInteraction(ctx, &in.Payload, ack)
 	default:
-		// Interactions, and kinds that Slack adds. Left unacknowledged, they would
-		// count towards the failure rate at which Slack turns delivery off.
+		// Kinds that Slack adds. Left unacknowledged, they would count towards the
+		// failure rate at which Slack turns delivery off.
 		ack(nil)
 	}
 }
@@ -85,11 +99,17 @@ func (d *dispatcher) handleEvent(ctx context.Context, in *payload, ack ackFunc) 
 	case "app_rate_limited":
 		d.adapter.log.Warn("Slack is dropping events: the app is over its hourly limit")
 	case "event_callback":
-		switch e := &in.Event; e.Type {
-		case "message", "app_mention":
+		switch e := &in.Event; {
+		case e.Type == "message", e.Type == "app_mention":
 			if !d.store(ctx, e) {
 				return
 			}
+		case e.Type == "app_home_opened" && e.Tab == "home":
+			d.later(ack, func() { d.publishHome(ctx, e) })
+			return
+		case e.Type == "agent_session_stopped":
+			d.later(ack, func() { d.stopAgent(ctx, e) })
+			return
 		}
 	}
 	ack(nil)

@@ -34,7 +34,7 @@ func keyed(key string) slackapi.MsgOption {
 
 // findEarlier returns the ID of the bot's own message with post's key, if any. A
 // stream has no key until it is stopped, so failing that, it takes a stream that
-// was begun after the question and that this process is not writing.
+// was begun after the question and that no other reply here is writing.
 func (a *adapter) findEarlier(ctx context.Context, post adapters.Post) (string, error) {
 	self, err := a.identify(ctx)
 	if err != nil {
@@ -46,7 +46,7 @@ func (a *adapter) findEarlier(ctx context.Context, post adapters.Post) (string, 
 		case !self.wrote(m):
 		case keyed && m.Metadata.Payload.Key == post.Key:
 			found = m.TS
-		case !keyed && m.Streaming != "" && post.Asked != nil:
+		case !keyed && m.Streaming != "" && post.Asked != nil && !a.isWriting(post, m.TS):
 			abandoned = m.TS
 		}
 		return found == ""

@@ -35,8 +35,23 @@ func (*adapter) EditBudget(place adapters.Place) platform.Budget {
 }
 
 func (a *adapter) Send(ctx context.Context, post adapters.Post) (string, error) {
+	return a.SendRich(ctx, post, platform.Extras{})
+}
+
+func (a *adapter) SendRich(ctx context.Context, post adapters.Post, extras platform.Extras) (string, error) {
+	id, err := a.put(ctx, post, extras)
+	if err == nil && !extras.Partial && post.Asked != nil {
+		a.setStatus(ctx, post.Place, *post.Asked, slackapi.AgentSessionStatusActive)
+	}
+	return id, err
+}
+
+func (a *adapter) put(ctx context.Context, post adapters.Post, extras platform.Extras) (string, error) {
 	if post.ID != "" {
-		return a.edit(ctx, post, post.ID)
+		if extended, err := a.extendStream(ctx, post, extras); extended {
+			return post.ID, err
+		}
+		return a.edit(ctx, post, extras, post.ID)
 	}
 	if post.Repeat && post.Key != "" {
 		earlier, err := a.findEarlier(ctx, post)
@@ -44,22 +59,44 @@ func (a *adapter) Send(ctx context.Context, post adapters.Post) (string, error) 
 			return "", err
 		}
 		if earlier != "" {
-			if id, err := a.edit(ctx, post, earlier); !errors.Is(err, adapters.ErrGone) {
+			if id, err := a.edit(ctx, post, extras, earlier); !errors.Is(err, adapters.ErrGone) {
 				return id, err
 			}
 		}
 	}
-	_, id, err := a.api.PostMessageContext(ctx, post.Place.Channel,
-		inertText(post.Text), keyed(post.Key), inThread(post.Place),
-		slackapi.MsgOptionDisableLinkUnfurl(), slackapi.MsgOptionDisableMediaUnfurl())
+	if id, err := a.startStream(ctx, post, extras); id != "" || err != nil {
+		return id, err
+	}
+	options := []slackapi.MsgOption{inertText(post.Text), keyed(post.Key), inThread(post.Place), noUnfurls()}
+	if extras.Button.Label != "" {
+		options = append(options, attached(extras.Button))
+	}
+	_, id, err := a.api.PostMessageContext(ctx, post.Place.Channel, options...)
 	if err == nil && id == "" {
 		err = errIncompleteReply
 	}
 	return id, translate("chat.postMessage", err)
 }
 
-func (a *adapter) edit(ctx context.Context, post adapters.Post, id string) (string, error) {
-	_, edited, _, err := a.api.UpdateMessageContext(ctx, post.Place.Channel, id, inertText(post.Text), keyed(post.Key))
+// edit first ends a stream, whether this process or one that died began it.
+func (a *adapter) edit(ctx context.Context, post adapters.Post, extras platform.Extras, id string) (string, error) {
+	if !a.streams.Remove(streamKey(post.Place, id)) {
+		if edited, err := a.update(ctx, post, extras, id); errorCode(err) != "streaming_state_conflict" {
+			return edited, err
+		}
+	}
+	if err := a.stopStream(ctx, post, id); err != nil {
+		return "", err
+	}
+	return a.update(ctx, post, extras, id)
+}
+
+func (a *adapter) update(ctx context.Context, post adapters.Post, extras platform.Extras, id string) (string, error) {
+	options := []slackapi.MsgOption{inertText(post.Text), keyed(post.Key), attached(extras.Button)}
+	if a.streaming.wanted {
+		options = append(options, slackapi.MsgOptionBlocks()) // those of a stream would hide the text
+	}
+	_, edited, _, err := a.api.UpdateMessageContext(ctx, post.Place.Channel, id, options...)
 	if err == nil && edited == "" {
 		err = errIncompleteReply
 	}
@@ -104,4 +141,8 @@ func inThread(place adapters.Place) slackapi.MsgOption {
 		return slackapi.MsgOptionCompose()
 	}
 	return slackapi.MsgOptionTS(place.Thread)
+}
+
+func noUnfurls() slackapi.MsgOption {
+	return slackapi.MsgOptionCompose(slackapi.MsgOptionDisableLinkUnfurl(), slackapi.MsgOptionDisableMediaUnfurl())
 }

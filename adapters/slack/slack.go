@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	slackapi "github.com/slack-go/slack"
 
 	"github.com/parley/parley/adapters"
@@ -41,7 +42,7 @@ type Config struct {
 
 // timing holds the deadlines that tests shorten.
 type timing struct {
-	receive    time.Duration // for Receive, inside the 3 s that Slack waits
+	receive    time.Duration // for work before an acknowledgement, inside the 3 s that Slack waits
 	ping       time.Duration // between our pings on a socket
 	silence    time.Duration // without a whole frame, after which a socket is closed
 	firstRetry time.Duration
@@ -69,6 +70,9 @@ type adapter struct {
 	channels *cache[conversation]
 	groups   *cache[[]string]          // of members
 	handles  *cache[map[string]string] // of groups
+
+	streams  *lru.Cache[string, stream]
+	statuses *lru.Cache[string, string] // what each thread's status was last set for
 }
 
 var _ interface {
@@ -82,6 +86,8 @@ var _ interface {
 	platform.Pacer
 	platform.Prober
 	platform.Resolver
+	platform.RichSender
+	platform.Typist
 	platform.Uploader
 	platform.Webhook
 	platform.Whisperer
@@ -115,6 +121,8 @@ func New(config Config) (adapters.Adapter, error) {
 		channels:      newCache[conversation](),
 		handles:       newCache[map[string]string](),
 		groups:        newCache[[]string](),
+		streams:       newLRU[stream](maxStreams),
+		statuses:      newLRU[string](maxStreams),
 		timing: timing{
 			receive:    2500 * time.Millisecond,
 			ping:       5 * time.Second,

@@ -76,6 +76,7 @@ func decodeRequest(contentType string, body []byte) (*delivery, error) {
 	switch {
 	case form.Has("payload"):
 		in.Kind = kindInteraction
+		err = errors.Join(err, json.Unmarshal([]byte(form.Get("payload")), &in.Payload))
 	case form.Has("command") && !form.Has("ssl_check"):
 		in.Kind = kindCommand
 		in.Payload.slashCommand = slashCommand{
@@ -96,7 +97,7 @@ func decodeRequest(contentType string, body []byte) (*delivery, error) {
 func writeAck(w http.ResponseWriter, body *ackBody) {
 	var encoded []byte
 	if body != nil {
-		encoded, _ = json.Marshal(body) // it holds only strings
+		encoded, _ = json.Marshal(body) // none of its types can fail
 		w.Header().Set("Content-Type", "application/json")
 	}
 	w.Header().Set("Content-Length", strconv.Itoa(len(encoded)))

@@ -46,6 +46,10 @@ type Slack struct {
 	ephemerals []SlackEphemeral
 	mentions   []string
 	commands   map[string]*SlackCommand
+	triggers   map[string]*slackTrigger
+	modals     map[string]*slackOpenView // by user
+	homes      map[string]*slackOpenView // by user
+	sessions   map[string]SlackAgentSession
 
 	methods map[string]*slackMethod
 	lengths SlackLengths
@@ -73,6 +77,10 @@ func NewSlack(t testing.TB) *Slack {
 		files:    map[string]*SlackFile{},
 		scopes:   slackManifestScopes(),
 		commands: map[string]*SlackCommand{},
+		triggers: map[string]*slackTrigger{},
+		modals:   map[string]*slackOpenView{},
+		homes:    map[string]*slackOpenView{},
+		sessions: map[string]SlackAgentSession{},
 		tickets:  map[string]bool{},
 		methods:  slackMethods(),
 		lengths:  SlackLengths{Post: 40_000, Update: 4_000, Markdown: 12_000},

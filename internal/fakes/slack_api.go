@@ -55,6 +55,13 @@ func slackMethods() map[string]*slackMethod {
 		"files.info":                   {handle: (*Slack).filesInfo, token: bot, scope: "files:read", rate: 100},
 		"files.getUploadURLExternal":   {handle: (*Slack).filesGetUploadURL, token: bot, scope: "files:write", rate: 100},
 		"files.completeUploadExternal": {handle: (*Slack).filesCompleteUpload, token: bot, scope: "files:write", rate: 100},
+		"chat.startStream":             {handle: (*Slack).chatStartStream, token: bot, scope: "chat:write", inChannel: true, rate: 20},
+		"chat.appendStream":            {handle: (*Slack).chatAppendStream, token: bot, scope: "chat:write", inChannel: true, rate: 100},
+		"chat.stopStream":              {handle: (*Slack).chatStopStream, token: bot, scope: "chat:write", inChannel: true, rate: 20},
+		"agents.sessions.setStatus":    {handle: (*Slack).agentsSetStatus, token: bot, scope: "assistant:write", rate: 50},
+		"views.open":                   {handle: (*Slack).viewsOpen, token: bot, rate: 100},
+		"views.update":                 {handle: (*Slack).viewsUpdate, token: bot, rate: 100},
+		"views.publish":                {handle: (*Slack).viewsPublish, token: bot, rate: 100},
 		SlackResponseURL:               {handle: (*Slack).respond},
 	}
 }

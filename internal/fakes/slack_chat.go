@@ -29,7 +29,7 @@ func (s *Slack) chatPostMessage(r slackRequest) slackAnswer {
 func (s *Slack) postAsBot(c *slackConversation, thread string, content slackContent, metadata SlackMetadata) *SlackMessage {
 	m := s.store(c, SlackMessage{
 		Thread: thread, User: SlackBotUserID, BotID: SlackBotID,
-		Text: content.text, Markdown: content.markdown, Metadata: metadata, Files: content.files,
+		Text: content.text, Markdown: content.markdown, Metadata: metadata, Files: content.files, Buttons: content.buttons,
 	})
 	if m != nil {
 		s.mentions = append(s.mentions, content.mentions...)
@@ -46,6 +46,8 @@ func (s *Slack) chatUpdate(r slackRequest) slackAnswer {
 		return slackAnswer{Error: "message_not_found"}
 	case m.BotID != SlackBotID:
 		return slackAnswer{Error: "cant_update_message"}
+	case m.Streaming:
+		return slackAnswer{Error: "streaming_state_conflict"}
 	case refusal != "":
 		return slackAnswer{Error: refusal}
 	case utf8.RuneCountInString(r.Get("text")) > s.lengths.Update:
@@ -58,6 +60,9 @@ func (s *Slack) chatUpdate(r slackRequest) slackAnswer {
 	previous := s.wire(m)
 	m.Text, m.Markdown, m.Metadata, m.editedAt = content.text, content.markdown, metadata, s.nextTS()
 	m.Edits++
+	if content.buttons != nil {
+		m.Buttons = append([]SlackButton(nil), content.buttons...)
+	}
 	s.mentions = append(s.mentions, content.mentions...)
 	s.echo(r.conversation, s.changed(m, previous))
 	answer.Channel, answer.TS, answer.Text, answer.Message = slackJSON(m.Channel), m.TS, m.Text, s.wire(m)

@@ -3,7 +3,6 @@ package fakes
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"errors"
 	"net/http"
 	"net/url"
@@ -24,7 +23,7 @@ type SlackSlash struct {
 	Target SlackTarget
 }
 
-// SlackCommand is a slash command that was sent to the app.
+// SlackCommand is a slash command, shortcut or button press that was sent to the app.
 type SlackCommand struct {
 	Acked       bool
 	AckBody     []byte
@@ -49,15 +48,10 @@ func (s *Slack) Slash(slash SlackSlash) (*SlackCommand, error) {
 	if slash.Thread != "" {
 		return nil, errors.New("slash commands are not supported in threads")
 	}
-	id := s.newID("command")
-	command := &SlackCommand{
-		ResponseURL: s.server.URL + "/respond/" + id,
-		slack:       s,
-		caller:      SlackEphemeral{Channel: cmp.Or(slash.Channel, SlackGeneral), User: cmp.Or(slash.User, SlackMember)},
-	}
+	var command *SlackCommand
 	var form url.Values
-	var turn int
 	s.locked(func() {
+		command = s.newCommand(cmp.Or(slash.User, SlackMember), cmp.Or(slash.Channel, SlackGeneral))
 		c := s.mustFind(command.caller.Channel, "")
 		name := c.Name
 		if c.DMUser != "" {
@@ -68,16 +62,11 @@ func (s *Slack) Slash(slash SlackSlash) (*SlackCommand, error) {
 			"channel_id": {c.ID}, "channel_name": {name},
 			"user_id": {command.caller.User}, "user_name": {s.users[command.caller.User].Name},
 			"command": {cmp.Or(slash.Command, "/parley")}, "text": {s.encodeTyped(slash.Text)},
-			"response_url": {command.ResponseURL}, "trigger_id": {s.newID("trigger")},
+			"response_url": {command.ResponseURL}, "trigger_id": {s.newTrigger(command.caller.User)},
 		}
-		s.commands[id] = command
-		turn = s.turn
-		s.turn++
 	})
 	if slash.Target == nil {
-		ctx, cancel := context.WithTimeout(s.ctx, waitDeadline)
-		defer cancel()
-		if slash.Target = s.awaitTarget(ctx, turn); slash.Target == nil {
+		if slash.Target = s.nextTarget(); slash.Target == nil {
 			return nil, errors.New("no endpoint or socket to send the command to")
 		}
 	}
@@ -92,6 +81,13 @@ func (s *Slack) Slash(slash SlackSlash) (*SlackCommand, error) {
 		s.change(func() { command.show(slackRequest{Values: arguments}) })
 	}
 	return command, nil
+}
+
+// newCommand makes a response_url. The caller holds the lock.
+func (s *Slack) newCommand(user, channel string) *SlackCommand {
+	id := s.newID("command")
+	s.commands[id] = &SlackCommand{ResponseURL: s.server.URL + "/respond/" + id, slack: s, caller: SlackEphemeral{Channel: channel, User: user}}
+	return s.commands[id]
 }
 
 // Replies returns what the caller has seen, from the ack and the response_url.

@@ -21,6 +21,7 @@ type slackContent struct {
 	text     string
 	markdown bool
 	mentions []string
+	buttons  []SlackButton // nil if the request says nothing of them
 	files    []SlackFile
 }
 
@@ -45,6 +46,9 @@ func (s *Slack) content(r slackRequest) (slackContent, string) {
 	}
 	if strings.TrimSpace(content.text) == "" {
 		return content, "no_text"
+	}
+	if content.buttons, refusal = slackReadButtons(r.Get("attachments")); refusal != "" {
+		return content, refusal
 	}
 	content.mentions = append(content.mentions, slackLiveMention.FindAllString(text+markdown, -1)...)
 	if r.flag("link_names") || r.Get("parse") == "full" {

@@ -14,12 +14,13 @@ type SlackTarget interface {
 	send(ctx context.Context, parcel slackParcel) slackReceipt
 }
 
-// slackParcel holds either an event or a slash command.
+// slackParcel holds an event, a slash command or an interaction.
 type slackParcel struct {
-	event   *SlackEvent
-	command url.Values
-	retry   int
-	reason  string
+	event       *SlackEvent
+	command     url.Values
+	interaction []byte
+	retry       int
+	reason      string
 }
 
 type slackReceipt struct {
@@ -31,7 +32,7 @@ type slackReceipt struct {
 
 // SlackTiming is the pace of delivery.
 type SlackTiming struct {
-	// Ack is how long an acknowledgement may take: 3 s.
+	// Ack is how long an acknowledgement may take, and a trigger_id lasts: 3 s.
 	Ack time.Duration
 	// Ping is the interval of pings on sockets opened from now on: 1 s.
 	Ping time.Duration

@@ -11,6 +11,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"net/url"
 	"strconv"
 	"time"
 )
@@ -75,6 +76,9 @@ func (e *SlackEndpoint) Post(ctx context.Context, raw SlackRawRequest) (SlackRaw
 
 func (e *SlackEndpoint) send(ctx context.Context, parcel slackParcel) slackReceipt {
 	raw := SlackRawRequest{Header: http.Header{}}
+	if parcel.interaction != nil {
+		parcel.command = url.Values{"payload": {string(parcel.interaction)}}
+	}
 	if parcel.event != nil {
 		raw.Body = parcel.event.Body
 	} else {

@@ -22,6 +22,9 @@ type SlackMessage struct {
 	Edits     int
 	Reactions []string
 	Files     []SlackFile
+	Buttons   []SlackButton
+	// Streamed says that it began as a stream, and Streaming that it still is one.
+	Streamed, Streaming bool
 
 	subtype, unfurled, editedAt  string
 	botName, blocks, attachments string
@@ -143,7 +146,9 @@ type slackWireMessage struct {
 	Blocks      json.RawMessage `json:"blocks,omitempty"`
 	Attachments json.RawMessage `json:"attachments,omitempty"`
 	Files       []slackWireFile `json:"files,omitempty"`
+	Stream      string          `json:"streaming_state,omitempty"`
 
+	Tab         string            `json:"tab,omitempty"`
 	Channel     string            `json:"channel,omitempty"`
 	ChannelType string            `json:"channel_type,omitempty"`
 	EventTS     string            `json:"event_ts,omitempty"`
@@ -175,6 +180,11 @@ func (s *Slack) wire(m *SlackMessage) *slackWireMessage {
 	}
 	if w.ReplyCount > 0 {
 		w.Thread = m.TS
+	}
+	if m.Streaming {
+		w.Stream = "in_progress"
+	} else if m.Streamed {
+		w.Stream = "completed"
 	}
 	if c.Shared {
 		w.UserTeam = w.Team

@@ -14,7 +14,11 @@ import (
 	"github.com/gorilla/websocket"
 )
 
-const slackMaxSockets = 10
+const (
+	slackMaxSockets = 10
+	// An acknowledgement of this size is dropped.
+	slackMaxAck = 20 << 10
+)
 
 // SlackSocket is one Socket Mode connection.
 type SlackSocket struct {
@@ -168,7 +172,7 @@ func (k *SlackSocket) readAcks() {
 			break
 		}
 		var ack slackFrame
-		if k.silent.Load() || json.Unmarshal(data, &ack) != nil {
+		if k.silent.Load() || len(data) >= slackMaxAck || json.Unmarshal(data, &ack) != nil {
 			continue
 		}
 		k.slack.locked(func() {
@@ -197,9 +201,12 @@ func (k *SlackSocket) send(ctx context.Context, parcel slackParcel) slackReceipt
 	if parcel.retry > 0 {
 		frame.RetryReason = "timeout"
 	}
-	if parcel.event != nil {
+	switch {
+	case parcel.event != nil:
 		frame.Type, frame.Payload = "events_api", parcel.event.Body
-	} else {
+	case parcel.interaction != nil:
+		frame.Type, frame.Payload, frame.AcceptsResponse = "interactive", parcel.interaction, true
+	default:
 		fields := map[string]string{}
 		for name := range parcel.command {
 			fields[name] = parcel.command.Get(name)
