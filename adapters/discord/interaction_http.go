@@ -37,6 +37,14 @@ func (a *adapter) serveSigned(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+func parsePublicKey(text string) (ed25519.PublicKey, error) {
+	key, err := hex.DecodeString(text)
+	if err != nil || len(key) != ed25519.PublicKeySize {
+		return nil, errors.New("discord: the public key must be the 64 hexadecimal digits under General Information in the Developer Portal")
+	}
+	return key, nil
+}
+
 // readSigned returns the body if Discord signed it in the last five minutes.
 func (a *adapter) readSigned(w http.ResponseWriter, r *http.Request) (body []byte, status int) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxInteractionBytes))
@@ -48,8 +56,8 @@ func (a *adapter) readSigned(w http.ResponseWriter, r *http.Request) (body []byt
 	timestamp := r.Header.Get("X-Signature-Timestamp")
 	seconds, timeErr := strconv.ParseInt(timestamp, 10, 64)
 	signature, signatureErr := hex.DecodeString(r.Header.Get("X-Signature-Ed25519"))
-	key, keyErr := hex.DecodeString(a.config.PublicKey)
-	if errors.Join(timeErr, signatureErr, keyErr) != nil || len(key) != ed25519.PublicKeySize ||
+	key, keyErr := parsePublicKey(a.config.PublicKey)
+	if errors.Join(timeErr, signatureErr, keyErr) != nil ||
 		time.Since(time.Unix(seconds, 0)).Abs() > maxClockSkew || !ed25519.Verify(key, append([]byte(timestamp), body...), signature) {
 		return nil, http.StatusUnauthorized
 	}

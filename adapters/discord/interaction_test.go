@@ -194,3 +194,11 @@ func TestSignedInteractions(t *testing.T) {
 	expectSame(t, "commands run", len(s.ran()), 1)
 	expectSame(t, "routes without a key", len(sender(t, s.APIURL()).Routes()), 0)
 }
+
+func TestAMalformedPublicKeyIsRefusedAtStart(t *testing.T) {
+	for _, key := range []string{"abcd", strings.Repeat("z", 64)} {
+		if _, err := New(Config{BotToken: fakes.DiscordBotToken, PublicKey: key}); err == nil || !strings.Contains(err.Error(), "public key") {
+			t.Errorf("%q gave %v", key, err)
+		}
+	}
+}

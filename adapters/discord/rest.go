@@ -30,6 +30,9 @@ func newRESTClient(config Config) (*restClient, error) {
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
 		return nil, errors.New("discord: the API URL must be an http or https address, such as " + defaultAPIURL)
 	}
+	if _, err := parsePublicKey(config.PublicKey); err != nil && config.PublicKey != "" {
+		return nil, err
+	}
 	session, _ := discordgo.New("Bot " + config.BotToken) // it never fails
 	session.Client = &http.Client{Transport: newRESTTransport(base), Timeout: restTimeout}
 	session.MaxRestRetries, session.ShouldRetryOnRateLimit = 0, false
