@@ -47,9 +47,9 @@ func TestACommandIsAcknowledgedFirstAndOutlastsAStop(t *testing.T) {
 			}
 		}
 		b.start()
-		b.slash("context use a<b & c")
+		b.slash("context use notes.md a<b & c")
 		call := await(t, calls)
-		if call.ID == "" || call.Name != "/any-name" || call.Place != general || call.Caller.ID != fakes.SlackMember || call.Line != "context use a<b & c" {
+		if call.ID == "" || call.Name != "/any-name" || call.Place != general || call.Caller.ID != fakes.SlackMember || call.Line != "context use notes.md a<b & c" {
 			t.Errorf("call %+v", call)
 		}
 		b.stop()

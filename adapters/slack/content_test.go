@@ -109,10 +109,12 @@ func TestWhichHostsAreSlacksOwn(t *testing.T) {
 func TestAnUploadGoesToThePersonAlone(t *testing.T) {
 	b := newSender(t)
 	document := platform.Document{Name: "session.json", Content: []byte("{}")}
-	must(t, b.Upload(t.Context(), general, adapters.Person{ID: fakes.SlackMember}, document))
-	file := b.slack.Messages(b.slack.DM(fakes.SlackMember))[0].Files[0]
-	same(t, platform.Document{Name: file.Name, Content: file.Content}, document)
-	same(t, len(b.slack.Messages(fakes.SlackGeneral)), 0)
+	for i, place := range []adapters.Place{general, {Channel: b.slack.DM(fakes.SlackAdmin), Direct: true}} {
+		must(t, b.Upload(t.Context(), place, adapters.Person{ID: fakes.SlackMember}, document))
+		file := b.slack.Messages(b.slack.DM(fakes.SlackMember))[i].Files[0]
+		same(t, platform.Document{Name: file.Name, Content: file.Content}, document)
+		same(t, len(b.slack.Messages(place.Channel)), 0)
+	}
 }
 
 func (b *bench) history(thread string, span platform.Span) (lines []string) {

@@ -107,7 +107,7 @@ func TestASuccessorFinishesTheSameStream(t *testing.T) {
 	}
 }
 
-func TestALostStartIsFoundAndAnotherRepliesStreamIsLeftAlone(t *testing.T) {
+func TestALostStartIsFoundAndAnotherReplysStreamIsLeftAlone(t *testing.T) {
 	b, post := newStreamer(t)
 	b.slack.LoseResponse("chat.startStream", 1)
 	if _, err := b.SendRich(t.Context(), post, platform.Extras{Partial: true, Draft: "a"}); err == nil {

@@ -22,13 +22,21 @@ func typedText(source, bot string) (text string, mentioned bool) {
 			return string(append(out, entities.Replace(source)...)), mentioned
 		}
 		out, source = append(out, entities.Replace(before)...), after
-		if target, label, _ := strings.Cut(sequence, "|"); bot != "" && target == "@"+bot {
+		target, label, _ := strings.Cut(sequence, "|")
+		isBot := bot != "" && target == "@"+bot
+		mentioned = mentioned || isBot
+		if isBot && !insideCommand(out, source) {
 			out, source = closeGap(out, source)
-			mentioned = true
 		} else {
 			out = append(out, entities.Replace(spellOut(sequence, target, label))...)
 		}
 	}
+}
+
+// insideCommand is true of a mention that is part of an argument, such as the text
+// of a context, which must lose nothing.
+func insideCommand(before []byte, after string) bool {
+	return bytes.HasPrefix(before, []byte("!")) && strings.TrimSpace(after) != ""
 }
 
 // closeGap drops the spacing that only set a mention off from the text around it.

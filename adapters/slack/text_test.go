@@ -15,6 +15,8 @@ func TestTextIsAsThePersonTypedIt(t *testing.T) {
 		{"<@UB|parley>\u00a0hello", "hello", true},
 		{"<@UB>", "", true},
 		{" <@UB> !help", "!help", true},
+		{"!help <@UB>", "!help", true},
+		{"<@UB> !context set a You are <@UB>, a bot.", "!context set a You are <@UB>, a bot.", true},
 		{"<@UB>: !help", "!help", true},
 		{"<@UB> :wave: hi", ":wave: hi", true},
 		{"<@UB> <@UB> hi", "hi", true},

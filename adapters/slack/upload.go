@@ -12,15 +12,16 @@ import (
 
 // Upload uses the person's direct conversation, as a private note cannot hold a file.
 func (a *adapter) Upload(ctx context.Context, place adapters.Place, to adapters.Person, document platform.Document) error {
-	if !place.Direct {
-		channel, err := a.directChannel(ctx, to.ID)
-		if err != nil {
-			return err
-		}
+	channel, err := a.directChannel(ctx, to.ID)
+	if err != nil {
+		return err
+	}
+	// A slash command can come from a direct conversation with someone else.
+	if channel != place.Channel {
 		place = adapters.Place{Channel: channel}
 	}
 	content := cmp.Or(string(document.Content), "\n") // Slack takes no empty file
-	_, err := a.api.UploadFileContext(ctx, slackapi.UploadFileParameters{
+	_, err = a.api.UploadFileContext(ctx, slackapi.UploadFileParameters{
 		Filename: document.Name, Title: document.Name, Content: content, FileSize: len(content),
 		Channel: place.Channel, ThreadTimestamp: place.Thread,
 	})
