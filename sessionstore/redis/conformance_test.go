@@ -40,7 +40,7 @@ func equal[T any](t *testing.T, what string, got, want T) {
 // prefixes keep stores apart.
 func conform(t *testing.T, config Config, prepare func(*store)) {
 	fresh := func(t *testing.T) storage.Backend {
-		config.Prefix = "parley:" + rand.Text()
+		config.Prefix = "parley:[*]" + rand.Text() // no prefix may act as a pattern
 		s := open(t, config)
 		prepare(s)
 		return s

@@ -18,7 +18,10 @@ type tag string
 func (t tag) key(kind string) string         { return string(t) + kind }
 func (t tag) named(kind, name string) string { return string(t) + kind + ":" + name }
 
-var tagEscaper = strings.NewReplacer("%", "%25", "{", "%7B", "}", "%7D")
+var (
+	tagEscaper   = strings.NewReplacer("%", "%25", "{", "%7B", "}", "%7D")
+	tagUnescaper = strings.NewReplacer("%25", "%", "%7B", "{", "%7D", "}")
+)
 
 func (d database) tag(kind, name string) tag {
 	return tag(d.prefix + ":{" + kind + ":" + tagEscaper.Replace(name) + "}:")

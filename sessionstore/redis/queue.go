@@ -2,7 +2,6 @@ package redis
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"github.com/parley/parley/internal/queue"
@@ -19,6 +18,10 @@ var (
 type workQueue struct{ database }
 
 func (q workQueue) Enqueue(ctx context.Context, offer queue.Offer) (queue.Admission, error) {
+	return q.enqueue(ctx, offer, 0)
+}
+
+func (q workQueue) enqueue(ctx context.Context, offer queue.Offer, age time.Duration) (queue.Admission, error) {
 	t := q.queueTag()
 	keys := []string{
 		t.named("id", offer.Entry.ID), t.named("state", offer.Session), t.named("entries", offer.Session),
@@ -26,7 +29,7 @@ func (q workQueue) Enqueue(ctx context.Context, offer queue.Offer) (queue.Admiss
 	}
 	argv := args{
 		newID(), offer.Lane, offer.Session, offer.Entry.ID, []byte(offer.Entry.Payload),
-		offer.SessionDepth, offer.TotalDepth, queue.Memory.Milliseconds(), queue.OutcomeQueued, queue.OutcomeFull,
+		offer.SessionDepth, offer.TotalDepth, queue.Memory.Milliseconds(), queue.OutcomeQueued, queue.OutcomeFull, age.Microseconds(),
 	}
 	if offer.Follow != nil {
 		keys, argv = append(keys, q.followKeys(*offer.Follow)...), append(argv, followArgs(*offer.Follow)...)
@@ -64,8 +67,7 @@ func (q workQueue) Outcome(ctx context.Context, id string) (string, error) {
 	r := fields(q.client.MGet(ctx, t.named("id", id), t.named("note", id)))
 	remembered, outcome := r.text(), r.text()
 	if remembered != "" {
-		_, rest, _ := strings.Cut(remembered, " ")
-		_, outcome, _ = strings.Cut(rest, " ")
+		outcome = rememberedOutcome(remembered)
 	}
 	return result("read outcome", r, outcome)
 }

@@ -2,6 +2,7 @@ package sqlite
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	"github.com/parley/parley/internal/storage"
@@ -38,16 +39,29 @@ func (m meters) Add(ctx context.Context, tally storage.Tally) error {
 		tx.exec(`DELETE FROM sheets WHERE name = ? AND expires <= ?`, tally.Sheet, tx.now)
 		tx.exec(`INSERT INTO sheets (name, expires) VALUES (?, ?)
 			ON CONFLICT DO UPDATE SET expires = excluded.expires`, tally.Sheet, tx.after(tally.TTL))
-		for name, delta := range tally.Deltas {
-			tx.exec(`INSERT INTO counters (sheet, name, value) VALUES (?, ?, ?)
-				ON CONFLICT DO UPDATE SET value = value + excluded.value`, tally.Sheet, name, delta)
-		}
+		raiseCounters(tx, tally.Sheet, tally.Deltas)
 	})
+}
+
+func raiseCounters(tx *transaction, sheet string, deltas map[string]int64) {
+	for name, delta := range deltas {
+		tx.exec(`INSERT INTO counters (sheet, name, value) VALUES (?, ?, ?)
+			ON CONFLICT DO UPDATE SET value = value + excluded.value`, sheet, name, delta)
+	}
 }
 
 type counter struct {
 	name  string
 	value int64
+}
+
+func readSheet(tx *transaction, sheet string) map[string]int64 {
+	counts := map[string]int64{}
+	for _, c := range collect(tx, func(c *counter) []any { return []any{&c.name, &c.value} },
+		`SELECT name, value FROM counters WHERE sheet = ?`, sheet) {
+		counts[c.name] = c.value
+	}
+	return counts
 }
 
 func (m meters) Counts(ctx context.Context, sheet string, names ...string) (map[string]int64, error) {
@@ -57,10 +71,7 @@ func (m meters) Counts(ctx context.Context, sheet string, names ...string) (map[
 			return
 		}
 		if len(names) == 0 {
-			for _, c := range collect(tx, func(c *counter) []any { return []any{&c.name, &c.value} },
-				`SELECT name, value FROM counters WHERE sheet = ?`, sheet) {
-				counts[c.name] = c.value
-			}
+			maps.Copy(counts, readSheet(tx, sheet))
 		}
 		for _, name := range names {
 			var value int64

@@ -3,6 +3,7 @@ package sqlite
 import (
 	"context"
 	"encoding/json"
+	"time"
 
 	"github.com/parley/parley/internal/queue"
 )
@@ -10,6 +11,10 @@ import (
 type fileQueue struct{ *store }
 
 func (q fileQueue) Enqueue(ctx context.Context, offer queue.Offer) (queue.Admission, error) {
+	return q.enqueue(ctx, offer, 0)
+}
+
+func (q fileQueue) enqueue(ctx context.Context, offer queue.Offer, age time.Duration) (queue.Admission, error) {
 	var admission queue.Admission
 	err := q.write(ctx, "enqueue", func(tx *transaction) {
 		if admission = admit(tx, offer); admission == queue.Duplicate {
@@ -23,7 +28,7 @@ func (q fileQueue) Enqueue(ctx context.Context, offer queue.Offer) (queue.Admiss
 		tx.exec(`INSERT INTO backlogs (session, lane, due) VALUES (?1, ?2, ?3)
 			ON CONFLICT DO UPDATE SET lane = ?2, due = max(due, ?3) WHERE depth = 0`, offer.Session, offer.Lane, tx.now)
 		tx.exec(`INSERT INTO entries (session, id, enqueued, payload) VALUES (?, ?, ?, ?)`,
-			offer.Session, offer.Entry.ID, tx.now, offer.Entry.Payload)
+			offer.Session, offer.Entry.ID, tx.after(-age), offer.Entry.Payload)
 		if offer.Follow != nil {
 			setFollow(tx, *offer.Follow)
 		}

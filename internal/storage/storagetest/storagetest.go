@@ -39,6 +39,9 @@ func Run(t *testing.T, open func(t *testing.T) storage.Backend) {
 	group("Snapshots", snapshotChecks())
 	group("Records", recordChecks())
 	group("Meters", meterChecks())
+	if _, able := open(t).(storage.Archive); able {
+		group("Archive", archiveChecks())
+	}
 	t.Run("Store", func(t *testing.T) { storetest.RunShared(t, open(t)) })
 	t.Run("Ping", func(t *testing.T) { must(t, open(t).Ping(t.Context())) })
 }

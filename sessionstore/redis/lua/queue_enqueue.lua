@@ -2,12 +2,12 @@
 -- KEYS: id, state, entries, the lane's due times, sessions, waiting, and with a
 --       follow the last two keys of follow_set.lua
 -- ARGV: call, lane, session, ID, payload, session depth, total depth, memory in
---       milliseconds, the outcomes for queued and for full, and with a follow
---       the arguments of follow_set.lua
+--       milliseconds, the outcomes for queued and for full, the entry's age in
+--       microseconds, and with a follow the arguments of follow_set.lua
 -- Returns 'accepted', 'duplicate', 'session-full' or 'queue-full'.
 
 local memo, state, entries, due, sessions, waiting = unpack(KEYS)
-local caller, lane, session, id, payload, session_depth, total_depth, memory, queued, full = unpack(ARGV)
+local caller, lane, session, id, payload, session_depth, total_depth, memory, queued, full, age = unpack(ARGV)
 
 local remembered = call('GET', memo)
 if remembered then
@@ -29,8 +29,8 @@ end
 local now = clock()
 -- The ID expires only once it is finished, so no two entries ever share one.
 call('SET', memo, caller .. ' accepted ' .. queued)
-call('RPUSH', entries, digits(now) .. ' ' .. caller .. ' ' .. #id .. ' ' .. id .. payload)
-call('ZADD', waiting, digits(now), id)
+call('RPUSH', entries, digits(now - age) .. ' ' .. caller .. ' ' .. #id .. ' ' .. id .. payload)
+call('ZADD', waiting, digits(now - age), id)
 if depth == 0 then
   local held_until, not_before = unpack(call('HMGET', state, 'due', 'not_before'))
   if held_until then
@@ -41,6 +41,6 @@ if depth == 0 then
   call('SADD', sessions, session)
 end
 if KEYS[7] then
-  store_follow(now, KEYS[7], KEYS[8], unpack(ARGV, 11))
+  store_follow(now, KEYS[7], KEYS[8], unpack(ARGV, 12))
 end
 return {'accepted'}

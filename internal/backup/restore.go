@@ -1,0 +1,135 @@
+package backup
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/parley/parley/internal/storage"
+	"github.com/parley/parley/sessionstore"
+)
+
+// ErrOccupied reports that a restore would replace something.
+var ErrOccupied = errors.New("the store holds other content")
+
+// Restore puts a backup into a store that no bot is using. It reads the file
+// twice, and writes nothing unless the first reading finds it sound and, without
+// overwrite, finds nothing that would be replaced. After a failure it can be run
+// again.
+func Restore(ctx context.Context, to storage.Backend, path string, overwrite bool, progress Progress) (Totals, error) {
+	store, able := to.(archivable)
+	if !able {
+		return Totals{}, errNoArchive
+	}
+	file, err := openRegular(path)
+	if err != nil {
+		return Totals{}, err
+	}
+	defer file.Close()
+
+	var occupied error
+	trial := restorer{store: store, dry: true}
+	_, err = read(ctx, file, func(done Totals) { progress("Checking", done) }, func(i item) error {
+		// Reading goes on, since damage would look like other content.
+		if !overwrite && occupied == nil {
+			occupied = trial.restore(ctx, i)
+		}
+		return nil
+	})
+	if err = cmp.Or(err, occupied); err != nil {
+		return Totals{}, fmt.Errorf("nothing was restored from %s: %w", path, err)
+	}
+	r := restorer{store: store, overwrite: overwrite}
+	totals, err := read(ctx, file, func(done Totals) { progress("Restoring", done) }, func(i item) error { return r.restore(ctx, i) })
+	if err != nil {
+		return totals, fmt.Errorf("only part of %s was restored, so run the restore again: %w", path, err)
+	}
+	return totals, nil
+}
+
+type restorer struct {
+	store     archivable
+	overwrite bool
+	dry       bool // only look for ErrOccupied
+}
+
+func (r restorer) restore(ctx context.Context, i item) error {
+	switch {
+	case i.Session != nil:
+		return r.session(ctx, i.Session)
+	case i.Records != nil:
+		return r.records(ctx, i.Records)
+	case r.dry:
+		return nil
+	case i.Backlog != nil:
+		return r.backlog(ctx, i.Backlog)
+	}
+	var live []storage.Expiring
+	for _, v := range i.Expiring {
+		if v.Expires.After(time.Now()) {
+			live = append(live, storage.Expiring{Kind: v.Kind, Name: v.Name, Lane: v.Lane, Value: string(v.Value), Counts: v.Counts, Expires: v.Expires})
+		}
+	}
+	return r.store.PutExpiring(ctx, live, r.overwrite)
+}
+
+func (r restorer) session(ctx context.Context, s *session) error {
+	id := string(s.ID)
+	if r.overwrite {
+		// This reads only the version, so it can replace a session that is corrupt.
+		view, err := r.store.Sessions().Read(ctx, id, "", 0)
+		if err != nil {
+			return err
+		}
+		return storage.Import(ctx, r.store.Sessions(), id, view.Version, s.parsed)
+	}
+	stored, err := r.store.Get(ctx, id)
+	switch {
+	case err == nil && string(stored.Data) != string(s.Document):
+		return fmt.Errorf("%w in session %q", ErrOccupied, id)
+	case !errors.Is(err, sessionstore.ErrNotFound):
+		return err
+	case r.dry:
+		return nil
+	}
+	return storage.Import(ctx, r.store.Sessions(), id, 0, s.parsed)
+}
+
+// records makes the page's span of a table just what the page holds. A table's
+// records depend on each other, so a mixture of two ages could make no sense.
+func (r restorer) records(ctx context.Context, page *recordsPage) error {
+	wanted := map[string]verbatim{}
+	for _, record := range page.Records {
+		wanted[record.Name] = record.Value
+	}
+	var changes []storage.Change
+	for after, more := page.After, true; more; {
+		found, err := r.store.Records().Scan(ctx, page.Table, storage.Span{After: after, Limit: pageSize})
+		if err != nil {
+			return err
+		}
+		more = len(found) == pageSize
+		for _, stored := range found {
+			if after = stored.Name; !page.Last && after > page.Records[len(page.Records)-1].Name {
+				more = false
+				break
+			}
+			if value := wanted[stored.Name]; value != verbatim(stored.Value) {
+				changes = append(changes, storage.Change{Name: stored.Name, Version: stored.Version, Value: value.json()})
+			}
+			delete(wanted, stored.Name)
+		}
+		if len(changes) > 0 && !r.overwrite {
+			return fmt.Errorf("%w in table %q", ErrOccupied, page.Table)
+		}
+	}
+	for name, value := range wanted {
+		changes = append(changes, storage.Change{Name: name, Value: value.json()})
+	}
+	if r.dry || len(changes) == 0 {
+		return nil
+	}
+	return r.store.Records().Write(ctx, page.Table, changes...)
+}

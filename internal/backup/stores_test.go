@@ -1,0 +1,164 @@
+package backup
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/parley/parley/internal/fakes"
+	"github.com/parley/parley/internal/queue"
+	"github.com/parley/parley/internal/storage"
+	"github.com/parley/parley/sessionstore"
+	"github.com/parley/parley/sessionstore/redis"
+	"github.com/parley/parley/sessionstore/sqlite"
+)
+
+const (
+	awkwardID = "slack:{T1}/日本\n"
+	// awkwardJSON does not survive being decoded and encoded again.
+	awkwardJSON = "{\"n\": 9007199254740993,\n\"s\":\"<é\xff>\"}"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func equal[T any](t *testing.T, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Fatalf("-want +got:\n%s", diff)
+	}
+}
+
+func opened(t *testing.T, store sessionstore.StoreCloser, err error) storage.Backend {
+	t.Helper()
+	must(t, err)
+	t.Cleanup(func() { must(t, store.Close()) })
+	return store.(storage.Backend)
+}
+
+func sqliteAt(t *testing.T, path string) storage.Backend {
+	store, err := sqlite.Open(t.Context(), path)
+	return opened(t, store, err)
+}
+
+func redisAt(t *testing.T, url string) storage.Backend {
+	store, err := redis.Open(t.Context(), redis.Config{URL: url})
+	return opened(t, store, err)
+}
+
+func newSQLite(t *testing.T) storage.Backend {
+	return sqliteAt(t, filepath.Join(t.TempDir(), "parley.db"))
+}
+func newRedis(t *testing.T) storage.Backend { return redisAt(t, fakes.Redis(t).URL()) }
+
+func offer(t *testing.T, b storage.Backend, id string) queue.Admission {
+	t.Helper()
+	admission, err := b.Queue().Enqueue(t.Context(), queue.Offer{
+		Lane: "slack", Session: awkwardID, Entry: queue.Entry{ID: id, Payload: []byte(awkwardJSON)}, SessionDepth: 9, TotalDepth: 9,
+	})
+	must(t, err)
+	return admission
+}
+
+func acquire(t *testing.T, b storage.Backend) queue.Hold {
+	t.Helper()
+	hold := queue.Hold{Session: awkwardID, Token: "token"}
+	held, err := b.Queue().Acquire(t.Context(), hold, time.Minute)
+	must(t, err)
+	equal(t, held, true)
+	return hold
+}
+
+func finish(t *testing.T, b storage.Backend, id string) {
+	t.Helper()
+	_, err := b.Queue().Finish(t.Context(), acquire(t, b), map[string]string{id: "delivered in full"})
+	must(t, err)
+}
+
+func version(t *testing.T, b storage.Backend, id string) int64 {
+	t.Helper()
+	view, err := b.Sessions().Read(t.Context(), id, "", 0)
+	must(t, err)
+	return view.Version
+}
+
+// fillLasting stores one of everything that never expires, and n further
+// sessions and records.
+func fillLasting(t *testing.T, b storage.Backend, n int) {
+	t.Helper()
+	ctx, value := t.Context(), json.RawMessage(awkwardJSON)
+	must(t, b.Sessions().Commit(ctx, storage.Commit{
+		ID: awkwardID, Head: value, Blobs: map[string][]byte{"photo": {0, 0xff}, "empty": {}},
+		Threads: []storage.ThreadChange{{Name: "main", Head: value, Append: []json.RawMessage{value, []byte("2")}}, {Name: "side", Head: value}},
+	}))
+	must(t, b.Records().Write(ctx, "library/T1", storage.Change{Name: "catalog", Value: value}))
+	for i := range n {
+		name := fmt.Sprintf("%03d", i)
+		must(t, b.Sessions().Commit(ctx, storage.Commit{ID: name, Head: fmt.Append(nil, i)}))
+		must(t, b.Records().Write(ctx, "many", storage.Change{Name: name, Value: fmt.Append(nil, i)}))
+	}
+	offer(t, b, "first")
+	offer(t, b, "second")
+	hold := acquire(t, b)
+	must(t, b.Queue().Checkpoint(ctx, hold, time.Minute, value))
+	must(t, b.Queue().Release(ctx, hold, queue.Release{}))
+}
+
+func filled(t *testing.T, b storage.Backend, n int) storage.Backend {
+	t.Helper()
+	offer(t, b, "answered")
+	finish(t, b, "answered")
+	must(t, b.Queue().Note(t.Context(), "noted", "not allowed"))
+	for _, key := range []string{"b", "c", "a"} {
+		must(t, b.Queue().SetFollow(t.Context(), queue.Follow{Lane: "slack", Key: key, Value: []byte(awkwardJSON)}))
+	}
+	must(t, b.Meters().Add(t.Context(), storage.Tally{ID: "1", Sheet: "usage", Deltas: map[string]int64{"tokens": 7}, TTL: time.Hour}))
+	fillLasting(t, b, n)
+	return b
+}
+
+// contents reads a store as the bot would, not as a backup does.
+func contents(t *testing.T, b storage.Backend) (lines []string) {
+	t.Helper()
+	ctx := t.Context()
+	add := func(value any, err error) {
+		must(t, err)
+		lines = append(lines, fmt.Sprintf("%q", value))
+	}
+	listings, err := b.Sessions().List(ctx, "", "", 1000)
+	must(t, err)
+	for _, listing := range listings {
+		snapshot, err := b.Get(ctx, listing.ID)
+		add(listing.ID+string(snapshot.Data), err)
+	}
+	tables, err := b.Records().Tables(ctx)
+	must(t, err)
+	for _, table := range tables {
+		records, err := b.Records().Scan(ctx, table, storage.Span{Limit: 1000})
+		must(t, err)
+		for _, r := range records {
+			add([]string{table, r.Name, string(r.Value)}, nil)
+		}
+	}
+	backlogs, err := b.Queue().Sessions(ctx)
+	for _, backlog := range backlogs {
+		for i := range backlog.Entries {
+			backlog.Entries[i].Age = 0
+		}
+	}
+	add(backlogs, err)
+	add(b.Queue().RecentFollows(ctx, "slack", 0, 9))
+	add(b.Queue().Outcome(ctx, "answered"))
+	add(b.Queue().Outcome(ctx, "noted"))
+	counts, err := b.Meters().Counts(ctx, "usage")
+	add(fmt.Sprint(counts), err)
+	return lines
+}

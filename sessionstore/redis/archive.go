@@ -1,0 +1,179 @@
+package redis
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	goredis "github.com/redis/go-redis/v9"
+
+	"github.com/parley/parley/internal/queue"
+	"github.com/parley/parley/internal/storage"
+)
+
+var _ storage.Archive = (*store)(nil)
+
+var (
+	readExpiringScript   = script("expiring_read")
+	restoreFollowScript  = script("follow_restore")
+	restoreOutcomeScript = script("outcome_restore")
+	restoreSheetScript   = script("sheet_restore")
+
+	globCharacter = regexp.MustCompile(`[*?[\]\\]`)
+	// The keys to archive, less the prefix: a kind and a name, or a sheet's name.
+	expiringKey = regexp.MustCompile(`(?s)^:\{(?:queue\}:(id|note|follows):(.*)|sheet:([^}]*)\}:counts)$`)
+)
+
+type visitor = func([]storage.Expiring) error
+
+func (s *store) Requeue(ctx context.Context, offer queue.Offer) (queue.Admission, error) {
+	return workQueue{s.database}.enqueue(ctx, offer, offer.Entry.Age)
+}
+
+func (s *store) EachExpiring(ctx context.Context, visit visitor) error {
+	masters, err := s.masters(ctx)
+	if err != nil {
+		return failed("list what expires", err)
+	}
+	pattern := globCharacter.ReplaceAllString(s.prefix, `\$0`) + ":{*"
+	for _, master := range masters {
+		for cursor, more := uint64(0), true; more; more = cursor != 0 {
+			var keys []string
+			if keys, cursor, err = master.Scan(ctx, cursor, pattern, storage.ArchivePage).Result(); err != nil {
+				return failed("list what expires", err)
+			}
+			for page := range slices.Chunk(keys, storage.ArchivePage) {
+				if err := s.visitKeys(ctx, page, visit); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (s *store) visitKeys(ctx context.Context, keys []string, visit visitor) error {
+	values := map[string]storage.Expiring{}
+	for _, key := range keys {
+		switch match := expiringKey.FindStringSubmatch(key[len(s.prefix):]); {
+		case match == nil:
+		case match[1] == "id":
+			values[key] = storage.Expiring{Kind: storage.KindOutcome, Name: match[2]}
+		case match[1] == "note":
+			values[key] = storage.Expiring{Kind: storage.KindNote, Name: match[2]}
+		case match[1] == "follows":
+			if err := s.visitFollows(ctx, match[2], visit); err != nil {
+				return err
+			}
+		default:
+			values[key] = storage.Expiring{Kind: storage.KindSheet, Name: tagUnescaper.Replace(match[3]), Counts: map[string]int64{}}
+		}
+	}
+	return s.visitValues(ctx, keys, values, visit)
+}
+
+// visitFollows pages by time, since ranks shift while the bot runs.
+func (s *store) visitFollows(ctx context.Context, lane string, visit visitor) error {
+	span := goredis.ZRangeArgs{Key: s.queueTag().named("follows", lane), ByScore: true, Start: 0, Stop: "+inf", Count: storage.ArchivePage}
+	for {
+		members, err := s.client.ZRangeArgsWithScores(ctx, span).Result()
+		if err != nil || len(members) == 0 {
+			return failed("list follows", err)
+		}
+		var keys []string
+		values := map[string]storage.Expiring{}
+		for _, member := range members {
+			name, stored := member.Member.(string), int64(member.Score)
+			key := s.queueTag().named("follow", name)
+			keys = append(keys, key)
+			values[key] = storage.Expiring{Kind: storage.KindFollow, Name: name, Lane: lane, Expires: time.UnixMicro(stored).Add(queue.FollowMemory)}
+			if span.Start != stored {
+				span.Start, span.Offset = stored, 0
+			}
+			span.Offset++
+		}
+		if err := s.visitValues(ctx, keys, values, visit); err != nil {
+			return err
+		}
+	}
+}
+
+// visitValues completes the values from their keys, and visits those still there.
+func (s *store) visitValues(ctx context.Context, keys []string, values map[string]storage.Expiring, visit visitor) error {
+	pipe, reads := s.client.Pipeline(), map[string]*goredis.Cmd{}
+	for key := range values {
+		reads[key] = readExpiringScript.Eval(ctx, pipe, []string{key})
+	}
+	if _, err := pipe.Exec(ctx); err != nil {
+		return failed("read what expires", err)
+	}
+	var page []storage.Expiring
+	for _, key := range keys {
+		v, r := values[key], &reply{}
+		if reads[key] != nil {
+			r.values, r.err = reads[key].StringSlice()
+		}
+		if r.more() {
+			page = append(page, r.expiring(v))
+		}
+		if r.err != nil {
+			return failed("read what expires", r.err)
+		}
+	}
+	if len(page) == 0 {
+		return nil
+	}
+	return visit(page)
+}
+
+// expiring reads into v what expiring_read.lua wrote.
+func (r *reply) expiring(v storage.Expiring) storage.Expiring {
+	// A follow has its time already, to the microsecond that orders it.
+	if expires := time.UnixMilli(r.int64()); v.Expires.IsZero() {
+		v.Expires = expires
+	}
+	switch v.Kind {
+	case storage.KindSheet:
+		for r.more() {
+			name := r.text()
+			v.Counts[name] = r.int64()
+		}
+	case storage.KindOutcome:
+		v.Value = rememberedOutcome(r.text())
+	default:
+		v.Value = r.text()
+	}
+	return v
+}
+
+// rememberedOutcome takes OUTCOME from "CALL ADMISSION OUTCOME".
+func rememberedOutcome(remembered string) string {
+	_, rest, _ := strings.Cut(remembered, " ")
+	_, outcome, _ := strings.Cut(rest, " ")
+	return outcome
+}
+
+func (s *store) PutExpiring(ctx context.Context, values []storage.Expiring, overwrite bool) error {
+	pipe, t := s.client.Pipeline(), s.queueTag()
+	for _, v := range values {
+		switch v.Kind {
+		case storage.KindFollow:
+			restoreFollowScript.Eval(ctx, pipe, []string{t.named("follow", v.Name), t.named("follows", v.Lane)},
+				overwrite, v.Name, v.Value, v.Expires.UnixMicro(), queue.FollowMemory.Milliseconds())
+		case storage.KindOutcome:
+			restoreOutcomeScript.Eval(ctx, pipe, []string{t.named("id", v.Name)}, "restore accepted "+v.Value, v.Expires.UnixMilli())
+		case storage.KindNote:
+			restoreOutcomeScript.Eval(ctx, pipe, []string{t.named("note", v.Name)}, v.Value, v.Expires.UnixMilli())
+		case storage.KindSheet:
+			argv := args{overwrite, v.Expires.UnixMilli()}
+			for name, count := range v.Counts {
+				argv = append(argv, name, count)
+			}
+			restoreSheetScript.Eval(ctx, pipe, []string{s.tag("sheet", v.Name).key("counts")}, argv...)
+		}
+	}
+	_, err := pipe.Exec(ctx)
+	return failed("restore what expires", err)
+}

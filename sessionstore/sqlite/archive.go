@@ -1,0 +1,83 @@
+package sqlite
+
+import (
+	"context"
+	"time"
+
+	"github.com/parley/parley/internal/queue"
+	"github.com/parley/parley/internal/storage"
+)
+
+var _ storage.Archive = (*store)(nil)
+
+func (s *store) Requeue(ctx context.Context, offer queue.Offer) (queue.Admission, error) {
+	return fileQueue{s}.enqueue(ctx, offer, offer.Entry.Age)
+}
+
+// expiringRow is a value with the place, in its table's key, of the next.
+type expiringRow struct {
+	storage.Expiring
+	expires int64
+	next    any
+}
+
+func (s *store) EachExpiring(ctx context.Context, visit func([]storage.Expiring) error) error {
+	columns := func(r *expiringRow) []any { return []any{&r.Kind, &r.Name, &r.Lane, &r.Value, &r.expires, &r.next} }
+	// The unary plus keeps SQLite from choosing the index of expiry times.
+	for _, table := range []struct {
+		from  any
+		query string
+	}{
+		{0, `SELECT 'follow', key, lane, value, expires, sequence + 1 FROM follows
+			WHERE sequence >= ?1 AND +expires > ?2 ORDER BY sequence LIMIT ?3`},
+		{"", `SELECT iif(is_note, 'note', 'outcome'), id, '', outcome, expires, id || char(0) FROM outcomes
+			WHERE id >= ?1 AND +expires > ?2 AND (is_note OR outcome != '` + queue.OutcomeQueued + `') ORDER BY id LIMIT ?3`},
+		{"", `SELECT 'sheet', name, '', '', expires, name || char(0) FROM sheets
+			WHERE name >= ?1 AND +expires > ?2 ORDER BY name LIMIT ?3`},
+	} {
+		for {
+			var page []storage.Expiring
+			err := s.read(ctx, "list what expires", func(tx *transaction) {
+				for _, r := range collect(tx, columns, table.query, table.from, tx.now, storage.ArchivePage) {
+					if r.Expires = time.UnixMicro(r.expires); r.Kind == storage.KindSheet {
+						r.Counts = readSheet(tx, r.Name)
+					}
+					page, table.from = append(page, r.Expiring), r.next
+				}
+			})
+			if err == nil && len(page) > 0 {
+				err = visit(page)
+			}
+			if err != nil {
+				return err
+			}
+			if len(page) < storage.ArchivePage {
+				break
+			}
+		}
+	}
+	return nil
+}
+
+func (s *store) PutExpiring(ctx context.Context, values []storage.Expiring, overwrite bool) error {
+	return s.write(ctx, "restore what expires", func(tx *transaction) {
+		for _, v := range values {
+			switch expires := v.Expires.UnixMicro(); v.Kind {
+			case storage.KindFollow:
+				tx.exec(`DELETE FROM follows WHERE key = ? AND (? OR expires <= ?)`, v.Name, overwrite, tx.now)
+				tx.exec(`INSERT INTO follows (key, lane, expires, value) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING`,
+					v.Name, v.Lane, expires, []byte(v.Value))
+			case storage.KindOutcome, storage.KindNote:
+				isNote := v.Kind == storage.KindNote
+				tx.exec(`DELETE FROM outcomes WHERE id = ? AND (is_note > ? OR expires <= ?)`, v.Name, isNote, tx.now)
+				tx.exec(`INSERT INTO outcomes (id, outcome, is_note, expires) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING`,
+					v.Name, v.Value, isNote, expires)
+			case storage.KindSheet:
+				tx.exec(`DELETE FROM sheets WHERE name = ? AND (? OR expires <= ?)`, v.Name, overwrite, tx.now)
+				if tx.exec(`INSERT INTO sheets (name, expires) VALUES (?, ?) ON CONFLICT DO NOTHING`, v.Name, expires) > 0 {
+					raiseCounters(tx, v.Name, v.Counts)
+				}
+			}
+		}
+	})
+}
