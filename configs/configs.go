@@ -6,8 +6,9 @@ import (
 	"io/fs"
 )
 
-//go:embed contexts
+//go:embed contexts patterns strategies
 var starters embed.FS
 
-// Starters returns the built-in library, with each context at contexts/NAME.md.
+// Starters returns the built-in library, as contexts/NAME.md, patterns/NAME.md
+// and strategies/NAME.md.
 func Starters() fs.FS { return starters }

@@ -6,18 +6,20 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"time"
 
-	"github.com/parley/parley/configs"
 	"github.com/parley/parley/internal/command"
 	"github.com/parley/parley/internal/config"
 	"github.com/parley/parley/internal/engine"
-	"github.com/parley/parley/internal/library"
-	"github.com/parley/parley/internal/llm"
+	"github.com/parley/parley/internal/locate"
 	"github.com/parley/parley/internal/storage"
 	"github.com/parley/parley/sessionstore"
 	"github.com/parley/parley/sessionstore/redis"
 	"github.com/parley/parley/sessionstore/sqlite"
 )
+
+// summaryGrace is how long Close waits for a summary that is being written.
+const summaryGrace = 20 * time.Second
 
 // App is the store and the engine, which every subcommand shares.
 type App struct {
@@ -26,6 +28,7 @@ type App struct {
 	Backend  storage.Backend
 	Engine   *engine.Engine
 	Commands *command.Runner
+	Teams    locate.Teams
 }
 
 // Open opens the configured store. The caller must close the app.
@@ -34,40 +37,32 @@ func Open(ctx context.Context, settings config.Config, logger *slog.Logger) (*Ap
 	if err != nil {
 		return nil, err
 	}
-	a := &App{Config: settings, Logger: logger, Backend: backend}
-	if err := a.assemble(); err != nil {
+	a := &App{Config: settings, Logger: logger, Backend: backend, Teams: settings.Teams}
+	if a.Engine, err = a.newEngine(); err != nil {
 		_ = backend.Close()
 		return nil, err
 	}
+	a.Commands = &command.Runner{Engine: a.Engine, Mutes: command.Mutes{Records: backend.Records()}, Teams: a.Teams, Logger: logger}
 	return a, nil
 }
 
-// Close closes the store.
-func (a *App) Close() error { return a.Backend.Close() }
-
-func (a *App) assemble() error {
-	shelves, err := library.New(a.Backend.Records(), configs.Starters())
-	if err != nil {
-		return err
-	}
-	a.Engine, err = engine.New(engine.Config{
-		Backend:        a.Backend,
-		Library:        shelves,
-		Logger:         a.Logger,
-		Model:          modelConfig(a.Config.Model),
-		DefaultContext: a.Config.DefaultContext,
-		MaxMessages:    a.Config.History.MaxMessages,
-		Lease:          a.Config.Turns.Lease,
-		Timeout:        a.Config.Turns.Timeout,
-	})
-	a.Commands = &command.Runner{Engine: a.Engine, Logger: a.Logger}
-	return err
+// Close finishes the engine's background work, and closes the store.
+func (a *App) Close() error {
+	ctx, cancel := context.WithTimeout(context.Background(), min(summaryGrace, a.Config.Turns.Drain))
+	defer cancel()
+	a.Engine.Close(ctx)
+	return a.Backend.Close()
 }
 
 // OpenBackend opens Redis if its URL is set, and the embedded store if not.
 func OpenBackend(ctx context.Context, settings config.Config) (storage.Backend, error) {
 	if url := settings.Redis.URL.Reveal(); url != "" {
-		store, err := redis.Open(ctx, redis.Config{URL: url, Prefix: settings.Redis.Prefix})
+		r := settings.Redis
+		store, err := redis.Open(ctx, redis.Config{
+			URL: url, Prefix: r.Prefix, Cluster: r.Cluster, Addresses: r.Addresses,
+			SentinelMaster: r.SentinelMaster, SentinelPassword: r.SentinelPassword.Reveal(),
+			CAFile: r.CAFile, CertFile: r.CertFile, KeyFile: r.KeyFile,
+		})
 		return asBackend(store, err, "check REDIS_URL, and that Redis is running")
 	}
 	path, err := settings.DatabasePath()
@@ -83,21 +78,6 @@ func asBackend(store sessionstore.StoreCloser, err error, fix string) (storage.B
 		return nil, fmt.Errorf("cannot open the store (%s): %w", fix, err)
 	}
 	return store.(storage.Backend), nil
-}
-
-func modelConfig(model config.Model) llm.Config {
-	return llm.Config{
-		BaseURL:         model.BaseURL,
-		APIKey:          model.APIKey.Reveal(),
-		Model:           model.Name,
-		AzureAPIVersion: model.AzureAPIVersion,
-		TokenField:      model.TokenField,
-		Retries:         model.Retries,
-		Stall:           model.StallTimeout,
-		Options: llm.Options{
-			Temperature: model.Temperature, TopP: model.TopP, MaxTokens: model.MaxTokens, ReasoningEffort: model.ReasoningEffort,
-		},
-	}
 }
 
 // NewLogger returns the logger that the settings describe.

@@ -1,39 +1,73 @@
 package app
 
 import (
+	"slices"
+
 	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/adapters/discord"
 	"github.com/parley/parley/adapters/slack"
+	"github.com/parley/parley/internal/access"
 	"github.com/parley/parley/internal/bot"
+	"github.com/parley/parley/internal/config"
 	"github.com/parley/parley/internal/locate"
 )
 
 // newBot returns a bot on every platform that has a token.
 func (a *App) newBot() (*bot.Bot, error) {
-	platforms, err := a.adapters()
+	platforms, err := a.Adapters()
 	if err != nil {
 		return nil, err
 	}
-	turns, queue := a.Config.Turns, a.Config.Queue
+	c := a.Config
+	rules := locate.Rules{ChannelScope: c.Scope == "channel", ChannelScopes: map[string]bool{}, Teams: a.Teams}
+	manners := bot.Manners{Follow: bot.Following(c.Follow), ChannelFollow: map[string]bot.Following{}, NoButtons: !c.Buttons}
+	for id, channel := range c.Channels {
+		if manners.ChannelFollow[id] = bot.Following(channel.Follow); channel.Scope != "" {
+			rules.ChannelScopes[id] = channel.Scope == "channel"
+		}
+	}
 	return bot.New(bot.Config{
 		Backend:  a.Backend,
 		Engine:   a.Engine,
 		Runner:   a.Commands,
 		Adapters: platforms,
-		Rules:    a.rules(),
+		Rules:    rules,
+		Manners:  manners,
 		Logger:   a.Logger,
+		Access: access.Policy{
+			Admins: c.Access.Admins, Allow: accessList(c.Access.Allow), Deny: accessList(c.Access.Deny),
+			NoDirectMessages: !c.Access.DirectMessages, Guests: c.Access.Guests, SharedChannels: c.Access.SharedChannels,
+		},
 		Limits: bot.Limits{
-			Concurrency: turns.Concurrency, Attempts: turns.Attempts, Drain: turns.Drain,
-			SessionDepth: queue.SessionDepth, TotalDepth: queue.TotalDepth, MaxAge: queue.MaxAge,
+			Concurrency: c.Turns.Concurrency, Attempts: c.Turns.Attempts, Drain: c.Turns.Drain,
+			SessionDepth: c.Queue.SessionDepth, TotalDepth: c.Queue.TotalDepth, MaxAge: c.Queue.MaxAge,
 		},
 	})
 }
 
-func (a *App) adapters() ([]adapters.Adapter, error) {
+func accessList(ids config.IDs) access.List {
+	return access.List{
+		Workspaces: slices.Concat(ids.Workspaces, ids.Servers),
+		Categories: ids.Categories, Channels: ids.Channels, Roles: ids.Roles, Users: ids.Users,
+	}
+}
+
+// Adapters returns a new adapter for each platform that has a token.
+func (a *App) Adapters() ([]adapters.Adapter, error) {
 	var platforms []adapters.Adapter
 	if s := a.Config.Slack; s.BotToken != "" {
 		adapter, err := slack.New(slack.Config{
 			BotToken: s.BotToken.Reveal(), AppToken: s.AppToken.Reveal(), SigningSecret: s.SigningSecret.Reveal(),
-			APIURL: s.APIURL, Logger: a.Logger,
+			APIURL: s.APIURL, Streaming: s.Streaming, AgentView: s.AgentView, Logger: a.Logger,
+		})
+		if err != nil {
+			return nil, err
+		}
+		platforms = append(platforms, adapter)
+	}
+	if d := a.Config.Discord; d.BotToken != "" {
+		adapter, err := discord.New(discord.Config{
+			BotToken: d.BotToken.Reveal(), APIURL: d.APIURL, PublicKey: d.PublicKey, Shards: d.Shards, InPlace: !d.Threads, Logger: a.Logger,
 		})
 		if err != nil {
 			return nil, err
@@ -41,14 +75,4 @@ func (a *App) adapters() ([]adapters.Adapter, error) {
 		platforms = append(platforms, adapter)
 	}
 	return platforms, nil
-}
-
-func (a *App) rules() locate.Rules {
-	rules := locate.Rules{ChannelScope: a.Config.Scope == "channel", ChannelScopes: map[string]bool{}}
-	for id, channel := range a.Config.Channels {
-		if channel.Scope != "" {
-			rules.ChannelScopes[id] = channel.Scope == "channel"
-		}
-	}
-	return rules
 }

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/parley/parley/internal/config"
@@ -25,8 +26,11 @@ func (a *App) Serve(ctx context.Context) error {
 	if err := a.checkDefaultContext(ctx); err != nil {
 		return err
 	}
+	var upkeep sync.WaitGroup
+	defer upkeep.Wait()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
+	upkeep.Go(func() { a.keepRetention(ctx) })
 	closePublic, err := a.listen(ctx, "--listen", a.Config.ListenAddress(), b.Handler(), stop)
 	if err != nil {
 		return err

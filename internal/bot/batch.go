@@ -19,8 +19,10 @@ type checkpoint struct {
 	// if an earlier message turns up late.
 	Anchor string `json:"anchor"`
 	Reply  posted `json:"reply,omitzero"`
-	// Result is kept once a command has run, so that it is not run again.
-	Result *command.Result `json:"result,omitempty"`
+	// Result is kept once a command has run or the entry is refused, so that neither
+	// is decided again. Outcome is what the entry then ends as.
+	Result  *command.Result `json:"result,omitempty"`
+	Outcome string          `json:"outcome,omitempty"`
 }
 
 // entry is a decoded queue entry.
@@ -28,7 +30,12 @@ type entry struct {
 	payload
 	id  string
 	age time.Duration
+	// withdrawn is set if the message was deleted while it waited.
+	withdrawn bool
 }
+
+// joins reports whether the entry can share a turn with others.
+func (e entry) joins() bool { return e.isMessage() && !e.withdrawn }
 
 // unreadableError names an entry that this release cannot decode.
 type unreadableError struct {
@@ -56,20 +63,20 @@ func decodeEntries(stored []queue.Entry) ([]entry, *unreadableError) {
 	return entries, nil
 }
 
-// batchOf picks what one job handles: a command alone, or the questions of one
-// thread with no command between them. It starts from the anchor, or else from
-// the first entry.
+// batchOf picks what one job handles: the plain messages of one thread with nothing
+// else between them, or any other entry alone. It starts from the anchor, or else
+// from the first entry.
 func batchOf(entries []entry, anchorID string) (anchor entry, batch []entry) {
 	at := max(slices.IndexFunc(entries, func(e entry) bool { return e.id == anchorID }), 0)
 	anchor = entries[at]
-	if !anchor.isQuestion() {
+	if !anchor.joins() {
 		return anchor, []entry{anchor}
 	}
-	for at > 0 && entries[at-1].isQuestion() {
+	for at > 0 && entries[at-1].joins() {
 		at--
 	}
 	for _, e := range entries[at:] {
-		if !e.isQuestion() {
+		if !e.joins() {
 			break
 		}
 		if e.Thread == anchor.Thread {

@@ -1,9 +1,10 @@
 // Package bot joins adapters to the engine, and keeps the promise that every
 // accepted message gets one outcome, in order.
 //
-// A message goes through intake.go into the queue. dispatch.go claims sessions,
-// job.go takes one through a turn or a command, and reply.go, preview.go and
-// deliver.go put the text on the platform. settle.go ends what cannot be shown.
+// A message goes through intake.go into the queue. dispatch.go claims sessions, and
+// job.go takes one through a turn, a command or a revision. admit.go checks access,
+// and question.go gathers what the model is to read. reply.go, preview.go and
+// deliver.go put the text on the platform; settle.go ends what cannot be shown.
 package bot
 
 import (
@@ -15,6 +16,7 @@ import (
 	"time"
 
 	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/access"
 	"github.com/parley/parley/internal/command"
 	"github.com/parley/parley/internal/engine"
 	"github.com/parley/parley/internal/locate"
@@ -29,9 +31,31 @@ type Config struct {
 	Runner   *command.Runner
 	Adapters []adapters.Adapter
 	Rules    locate.Rules
+	Access   access.Policy
+	Manners  Manners
 	Limits   Limits
 	Logger   *slog.Logger
 }
+
+// Manners say when the bot speaks without a mention, and what it shows.
+type Manners struct {
+	Follow Following
+	// ChannelFollow overrides Follow by channel ID.
+	ChannelFollow map[string]Following
+	// NoButtons leaves Stop and Retry off the answers.
+	NoButtons bool
+}
+
+// Following is whose messages are answered without a mention, in a thread where
+// the bot has been asked something.
+type Following string
+
+// The ways to follow. The zero value is FollowAsker.
+const (
+	FollowAsker    Following = "asker"
+	FollowEveryone Following = "everyone"
+	FollowNobody   Following = "nobody"
+)
 
 // Limits keep any message from blocking a session, or the process, for good.
 type Limits struct {

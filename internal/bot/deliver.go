@@ -44,7 +44,11 @@ func (r *reply) deliver(ctx context.Context, text string) error {
 	return r.persist(ctx, func() error {
 		pieces := r.render(text)
 		for i, rendered := range pieces {
-			created, err := r.put(ctx, i, rendered)
+			next := content{text: rendered}
+			if i == len(pieces)-1 {
+				next.Button = r.button
+			}
+			created, err := r.put(ctx, i, next)
 			// The last post needs no checkpoint: finishing comes next, and a
 			// successor would find the post by its key.
 			if err == nil && created && i < len(pieces)-1 {
@@ -69,7 +73,7 @@ func (r *reply) trim(ctx context.Context, keep int) error {
 		last := len(r.Pieces) - 1
 		if r.Pieces[last].ID == "" && (r.resumed || r.Pieces[last].tried) {
 			// Posting under the same key is the way to learn whether it exists.
-			if _, err := r.put(ctx, last, r.render(previewMark)[0]); err != nil {
+			if _, err := r.put(ctx, last, content{text: r.render(previewMark)[0]}); err != nil {
 				return err
 			}
 		}
@@ -93,7 +97,7 @@ func (r *reply) confide(ctx context.Context, text string) error {
 	return r.persist(ctx, func() error {
 		for r.Whispered < len(pieces) {
 			err := r.call(ctx, func(ctx context.Context) error {
-				return whisperer.Whisper(ctx, r.place, r.asked.Author, pieces[r.Whispered])
+				return whisperer.Whisper(ctx, r.place, r.asker.Author, pieces[r.Whispered])
 			})
 			if errors.Is(err, adapters.ErrTooLong) {
 				err = r.shrink(pieces[r.Whispered], err)

@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -9,126 +10,145 @@ import (
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/command"
 	"github.com/parley/parley/internal/locate"
+	"github.com/parley/parley/internal/outcome"
 	"github.com/parley/parley/internal/queue"
-	"github.com/parley/parley/internal/storage"
 )
 
 // maxMessageBytes is above the longest message that either platform can send.
 const maxMessageBytes = 256 << 10
 
-// payload is a queue entry as stored.
-type payload struct {
-	Format  int              `json:"format"`
-	Message adapters.Message `json:"message"`
-	// Thread, like the session, is fixed at intake, so that instances with different
-	// settings agree on it during a deploy.
-	Thread string `json:"thread"`
-	// Command is the line of a message that is a command.
-	Command string `json:"command,omitempty"`
-	// Refusal is set in place of a text that is too large to queue.
-	Refusal string `json:"refusal,omitempty"`
-}
-
-// follow is a followed conversation as stored.
-type follow struct {
-	Place adapters.Place `json:"place"`
-	Asker string         `json:"asker"`
-	Last  string         `json:"last"`
-}
-
 // Receive stores a message that needs an answer, and wakes the workers.
 func (l *lane) Receive(ctx context.Context, message adapters.Message) error {
-	wanted, err := l.wants(ctx, message)
-	if err != nil || !wanted {
-		return err
-	}
-	offer, err := l.offer(message)
+	stored, intent := read(message)
+	wanted, err := l.wants(ctx, message, intent)
 	if err != nil {
 		return err
 	}
-	admission, err := l.queue.Enqueue(ctx, offer)
-	if err != nil {
-		return fmt.Errorf("enqueue: %w", err)
+	if !wanted {
+		if err := l.queue.Note(ctx, locate.MessageID(l.name, message.Place, message.ID), outcome.NotAddressed); err != nil {
+			l.log.Debug("could not note a message as not addressed", "error", err)
+		}
+		return nil
 	}
-	switch admission {
-	case queue.Accepted:
-		l.acknowledgeSoon(offer.Entry.ID, message)
-		l.nudge()
-	case queue.SessionFull:
-		l.turnAway(offer.Entry.ID, message, "Too many messages are waiting in this conversation, so I could not take that one. Send it again once I have answered.")
-	case queue.QueueFull:
-		l.turnAway(offer.Entry.ID, message, "I have too many messages waiting, so I could not take that one. Please send it again in a few minutes.")
-	case queue.Duplicate:
+	admission, err := l.enqueue(ctx, stored)
+	if err == nil && intent.Stops && admission != queue.Duplicate {
+		l.signalStop(ctx, message)
 	}
-	return nil
+	return err
+}
+
+// read tells a command from a question.
+func read(message adapters.Message) (stored payload, intent command.Intent) {
+	stored.Message = message
+	line, isCommand := command.Line(message.Text)
+	switch {
+	case len(message.Text) > maxMessageBytes:
+		stored.Message.Text = ""
+		stored.Refusal = fmt.Sprintf("That message is over the limit of %d KiB, so I did not read it.", maxMessageBytes>>10)
+	case isCommand:
+		intent = command.Peek(line)
+		if stored.Message.Text = intent.Asked; intent.Asked == "" {
+			stored.Command, stored.Asks = line, intent.RunsPattern
+		}
+	case isBlank(message) && message.Quoted == nil:
+		stored.Command = "help"
+	}
+	return stored, intent
+}
+
+func isBlank(message adapters.Message) bool {
+	return strings.TrimSpace(message.Text) == "" && len(message.Files) == 0
 }
 
 // wants reports whether a message is for the bot.
-func (l *lane) wants(ctx context.Context, message adapters.Message) (bool, error) {
+func (l *lane) wants(ctx context.Context, message adapters.Message, intent command.Intent) (bool, error) {
 	switch {
 	case message.Addressed:
 		return true, nil
-	case strings.TrimSpace(message.Text) == "":
+	case isBlank(message):
 		return false, nil
 	case message.Place.Direct:
 		return true, nil
 	case message.Place.Thread == "":
 		return false, nil
 	}
-	followed, err := l.queue.Followed(ctx, l.Rules.Answer(l.name, message).Conversation())
+	at := l.Rules.Answer(l.name, message)
+	followed, err := l.followed(ctx, at)
+	if err != nil || followed == nil {
+		return false, err
+	}
+	if _, isCommand := command.Line(message.Text); isCommand {
+		return intent.Known, nil // any other may be meant for another bot
+	}
+	following := cmp.Or(l.Manners.ChannelFollow[message.Place.Channel], l.Manners.Follow)
+	if message.ToOthers || following == FollowNobody || following != FollowEveryone && followed.Asker != message.Author.ID {
+		return false, nil
+	}
+	muted, err := l.Runner.Mutes.Has(ctx, at)
+	return !muted, err
+}
+
+// followed returns nil for a conversation that the bot has not been asked in.
+func (l *lane) followed(ctx context.Context, at locate.Location) (followed *follow, err error) {
+	stored, err := l.queue.Followed(ctx, at.Conversation())
+	if err == nil && stored != nil {
+		err = json.Unmarshal(stored, &followed)
+	}
 	if err != nil {
-		return false, fmt.Errorf("look up thread: %w", err)
+		return nil, fmt.Errorf("look up thread: %w", err)
 	}
-	return followed != nil, nil
+	return followed, nil
 }
 
-func (l *lane) offer(message adapters.Message) (offer queue.Offer, err error) {
-	stored := payload{Format: storage.Format, Message: message}
-	line, isCommand := command.Line(message.Text)
-	switch {
-	case len(message.Text) > maxMessageBytes:
-		stored.Message.Text = ""
-		stored.Refusal = fmt.Sprintf("That message is over the limit of %d KiB, so I did not read it.", maxMessageBytes>>10)
-	case isCommand && command.Question(line) != "":
-		stored.Message.Text = command.Question(line)
-	case isCommand:
-		stored.Command, stored.Message.Text = line, ""
-	case strings.TrimSpace(message.Text) == "" && message.Quoted == nil:
-		stored.Command = "help"
+func (l *lane) enqueue(ctx context.Context, stored payload) (queue.Admission, error) {
+	offer, err := l.offer(stored)
+	if err != nil {
+		return 0, err
 	}
-	at := l.locate(stored)
-	stored.Thread = at.Thread
-	offer = queue.Offer{Lane: l.name, Session: at.Session, SessionDepth: l.Limits.SessionDepth, TotalDepth: l.Limits.TotalDepth}
-	offer.Entry.ID = locate.MessageID(l.name, message.Place, message.ID)
-	if offer.Entry.Payload, err = json.Marshal(stored); err != nil {
-		return offer, err
+	admission, err := l.queue.Enqueue(ctx, offer)
+	if err != nil {
+		return 0, fmt.Errorf("enqueue: %w", err)
 	}
-	if stored.isQuestion() && (at.Place.Thread != "" || at.Place.Direct) {
-		offer.Follow = &queue.Follow{Lane: l.name, Key: at.Conversation()}
-		offer.Follow.Value, err = json.Marshal(follow{Place: at.Place, Asker: message.Author.ID, Last: message.ID})
+	switch admission {
+	case queue.Accepted:
+		if !stored.Unposted {
+			l.acknowledgeSoon(offer.Entry.ID, stored.Message)
+		}
+		l.nudge()
+	case queue.SessionFull:
+		l.turnAway(offer.Entry.ID, stored, "Too many messages are waiting in this conversation, so I could not take that one. Send it again once I have answered.")
+	case queue.QueueFull:
+		l.turnAway(offer.Entry.ID, stored, "I have too many messages waiting, so I could not take that one. Please send it again in a few minutes.")
+	case queue.Duplicate:
 	}
-	return offer, err
-}
-
-// isQuestion reports whether the entry goes to the model.
-func (p payload) isQuestion() bool { return p.Command == "" && p.Refusal == "" }
-
-// locate maps an entry. A question may open a thread; a command applies where
-// it was typed.
-func (l *lane) locate(p payload) locate.Location {
-	if p.isQuestion() {
-		return l.Rules.Answer(l.name, p.Message)
-	}
-	return l.Rules.Locate(l.name, p.Message.Place, p.Message.InPlace)
+	return admission, nil
 }
 
 // turnAway tells the asker that the queue is full, without holding up the adapter.
-func (l *lane) turnAway(id string, message adapters.Message, notice string) {
+func (l *lane) turnAway(id string, stored payload, notice string) {
 	l.log.Warn("message refused: the queue is full", "message", id)
+	l.Engine.Observer.Outcome(l.name, queue.OutcomeFull)
 	l.acks.after(0, id, func(ctx context.Context) {
-		out := l.newReply(l.Rules.Answer(l.name, message).Place, &message, refOf(id))
+		out := l.newReply(l.locate(stored).Place, &stored.Message, refOf(id))
+		if stored.Unposted {
+			out.asked = nil
+		}
 		if err := out.deliver(ctx, notice); err != nil {
 			l.log.Warn("could not say that the queue is full", "message", id, "error", err)
 		}
 	})
+}
+
+// signalStop acts on "!stop" at once, since its entry waits behind the very turn
+// that it is to end. That entry tells the caller how it went.
+func (l *lane) signalStop(ctx context.Context, message adapters.Message) {
+	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
+	defer cancel()
+	at, _, err := l.admit(ctx, l.Rules.Locate(l.name, message.Place, message.InPlace), message.Author.ID)
+	if err == nil {
+		_, err = command.Stop{Thread: at.Thread, Sent: message.Sent}.Send(ctx, l.queue, at.Session)
+	}
+	if err != nil {
+		l.log.Warn("did not stop an answer", "session", at.Session, "error", err)
+	}
 }

@@ -6,21 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/parley/parley/internal/lease"
 	"github.com/parley/parley/internal/locate"
+	"github.com/parley/parley/internal/outcome"
 	"github.com/parley/parley/internal/queue"
 	"github.com/parley/parley/internal/storage"
-)
-
-// What the queue remembers of a finished entry.
-const (
-	outcomeDelivered   = "delivered"
-	outcomeFailed      = "failed"
-	outcomeUndelivered = "undeliverable"
-	outcomeCommand     = "command"
-	outcomeUnreadable  = "unreadable"
 )
 
 const (
@@ -32,7 +25,7 @@ const (
 	spareAttempts = 2
 )
 
-// job is one worker's hold on a session: one turn, or one command.
+// job is one worker's hold on a session: one turn, command or revision.
 type job struct {
 	*lane
 	held     *lease.Lease
@@ -43,14 +36,41 @@ type job struct {
 	reply    *reply
 }
 
+// ending is how a job ended, and the entries that it dealt with.
+type ending struct {
+	outcome.Record
+	entries []string
+}
+
+// failures are the outcomes that an operator should look into.
+var failures = []string{outcome.ModelError, outcome.GaveUp, outcome.Undeliverable, outcome.Unreadable}
+
+// end is the job's ending for its anchor and any other entries.
+func (j *job) end(how string, others ...string) ending {
+	ended := ending{Record: outcome.Record{Outcome: how, Ref: j.reply.ref}, entries: others}
+	if !slices.Contains(others, j.anchor.id) {
+		ended.entries = append(others, j.anchor.id)
+	}
+	for _, p := range j.reply.Pieces {
+		ended.Replies = append(ended.Replies, p.ID)
+	}
+	return ended
+}
+
 // work does the next job of a claimed session and ends the lease. It reports
 // whether more entries are due.
 func (l *lane) work(held *lease.Lease) (more bool) {
 	log := l.log.With("session", held.Claimed.Session, "attempt", held.Claimed.Attempt)
-	outcomes, err := l.attempt(held)
+	ended, err := l.attempt(held)
 	if err == nil {
-		for id := range outcomes {
+		outcomes := map[string]string{}
+		for _, id := range ended.entries {
 			l.acks.cancel(id)
+			l.Engine.Observer.Outcome(l.name, ended.Outcome)
+			outcomes[id] = ended.String()
+		}
+		if slices.Contains(failures, ended.Outcome) {
+			l.Engine.Usage.Failed(ended.Ref, held.Claimed.Session, ended.Outcome)
 		}
 		if more, err = held.Finish(outcomes); err != nil {
 			log.Warn("could not finish; a successor will find the work done", "error", err)
@@ -77,28 +97,27 @@ func (l *lane) work(held *lease.Lease) (more bool) {
 	return false
 }
 
-// attempt returns the outcome of each entry that it dealt with.
-func (l *lane) attempt(held *lease.Lease) (outcomes map[string]string, err error) {
+func (l *lane) attempt(held *lease.Lease) (ended ending, err error) {
 	entries, unreadable := decodeEntries(held.Claimed.Entries)
 	if unreadable != nil {
 		if unreadable.Format > storage.Format && unreadable.age < l.Limits.MaxAge {
-			return nil, &postponedError{error: unreadable} // for an instance of the newer release
+			return ended, &postponedError{error: unreadable} // for an instance of the newer release
 		}
 		l.log.Error("dropped an entry that cannot be read", "error", unreadable)
-		return map[string]string{unreadable.id: outcomeUnreadable}, nil
+		return ending{Record: outcome.Record{Outcome: outcome.Unreadable}, entries: []string{unreadable.id}}, nil
 	}
 	ctx, j := held.Context(), l.newJob(held, entries)
 	err = guard(func() (err error) {
-		outcomes, err = j.run(ctx)
+		ended, err = j.run(ctx)
 		return err
 	})
 	// No count of attempts drops a message unseen: only a failure that still cannot
 	// be shown once the message is too old.
 	if err != nil && ctx.Err() == nil && j.overdrawn() > spareAttempts && j.anchor.age >= l.Limits.MaxAge {
 		l.log.Error("dropped a message whose failure cannot be shown", "message", j.anchor.id, "error", err)
-		return map[string]string{j.anchor.id: outcomeUndelivered}, nil
+		return j.end(outcome.Undeliverable), nil
 	}
-	return outcomes, err
+	return ended, err
 }
 
 // guard turns a panic into an error, so that one message cannot end the process.
@@ -112,10 +131,16 @@ func guard(run func() error) (err error) {
 	return run()
 }
 
-func (j *job) run(ctx context.Context) (map[string]string, error) {
+func (j *job) run(ctx context.Context) (ending, error) {
 	switch {
+	case j.anchor.withdrawn:
+		return j.end(outcome.Withdrawn), nil
+	case j.anchor.Revision != nil:
+		return j.end(outcome.Revised), j.revise(ctx, *j.anchor.Revision)
 	case j.overdrawn() > spareAttempts:
 		return j.giveUp(ctx)
+	case j.progress.Result != nil:
+		return j.conclude(ctx)
 	case j.anchor.isQuestion():
 		return j.turn(ctx)
 	default:
@@ -134,6 +159,7 @@ func (l *lane) newJob(held *lease.Lease, entries []entry) *job {
 			l.log.Error("ignored a checkpoint that cannot be read", "session", held.Claimed.Session, "error", err)
 		}
 	}
+	applyRevisions(entries, j.progress.Anchor)
 	j.anchor, j.batch = batchOf(entries, j.progress.Anchor)
 	j.progress.Anchor = j.anchor.id
 	j.at = l.locate(j.anchor.payload)
@@ -141,7 +167,12 @@ func (l *lane) newJob(held *lease.Lease, entries []entry) *job {
 
 	j.reply = l.newReply(j.at.Place, &j.anchor.Message, refOf(j.anchor.id))
 	j.reply.posted, j.reply.owner = j.progress.Reply, j
-	j.reply.resumed = saved != nil || held.Claimed.Attempt > 1
+	if j.anchor.Unposted {
+		j.reply.asked = nil
+	}
+	if j.reply.resumed = saved != nil || held.Claimed.Attempt > 1; j.reply.resumed {
+		l.Engine.Observer.Takeover(l.name)
+	}
 	return j
 }
 

@@ -24,6 +24,8 @@ type lane struct {
 	failure atomic.Pointer[error]
 }
 
+var _ platform.Host = (*lane)(nil)
+
 func (l *lane) listen(ctx context.Context) {
 	if err := l.adapter.Run(ctx, l); err != nil && ctx.Err() == nil {
 		l.log.Error("platform stopped", "error", err)
@@ -42,9 +44,7 @@ func (l *lane) failed() error {
 
 // named fills in a person's name, on one line, where others share the place.
 func (l *lane) named(ctx context.Context, place adapters.Place, person adapters.Person) adapters.Person {
-	if directory, ok := l.adapter.(interface {
-		Person(context.Context, adapters.Place, string) (platform.Profile, error)
-	}); ok && person.Name == "" && !place.Direct {
+	if directory, ok := l.adapter.(platform.Directory); ok && person.Name == "" && !place.Direct {
 		ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 		defer cancel()
 		profile, err := directory.Person(ctx, place, person.ID)

@@ -101,10 +101,10 @@ func (p *preview) run(ctx context.Context) error {
 // whether it tried.
 func (r *reply) typing(ctx context.Context) bool {
 	typist, ok := r.adapter.(platform.Typist)
-	if !ok || len(r.Pieces) > 0 && r.Pieces[0].ID != "" {
+	if !ok || r.asked == nil || len(r.Pieces) > 0 && r.Pieces[0].ID != "" {
 		return false
 	}
-	if err := r.call(ctx, func(ctx context.Context) error { return typist.Typing(ctx, r.place, *r.asked) }); err != nil {
+	if err := r.call(ctx, func(ctx context.Context) error { return typist.Typing(ctx, r.place, *r.asker) }); err != nil {
 		r.log.Debug("could not show typing", "ref", r.ref, "error", err)
 	}
 	return true
@@ -114,8 +114,16 @@ func (r *reply) typing(ctx context.Context) bool {
 // not allow all, wait says when to ask again.
 func (p *preview) show(ctx context.Context, text string) (wait time.Duration, err error) {
 	r := p.reply
-	for i, rendered := range r.render(text + " " + previewMark) {
-		if i < len(r.Pieces) && r.Pieces[i].text == rendered {
+	pieces := r.render(text + " " + previewMark)
+	for i, rendered := range pieces {
+		next := content{text: rendered}
+		if i == len(pieces)-1 {
+			next.Partial, next.Button = true, r.buttonFor("Stop", "stop")
+		}
+		if len(pieces) == 1 {
+			next.Draft = text
+		}
+		if i < len(r.Pieces) && r.Pieces[i].shown == next {
 			continue
 		}
 		select {
@@ -130,7 +138,7 @@ func (p *preview) show(ctx context.Context, text string) (wait time.Duration, er
 		if err := p.open(ctx, i); err != nil {
 			return 0, err
 		}
-		created, err := r.put(ctx, i, rendered)
+		created, err := r.put(ctx, i, next)
 		if err == nil && created {
 			err = r.checkpoint(ctx)
 		}
@@ -157,4 +165,12 @@ func (p *preview) open(ctx context.Context, i int) error {
 		r.Pieces = r.Pieces[:i] // so that the next try records it too
 	}
 	return err
+}
+
+// buttonFor returns a button that runs a command on this reply's turn.
+func (r *reply) buttonFor(label, path string) platform.Button {
+	if r.Manners.NoButtons {
+		return platform.Button{}
+	}
+	return platform.Button{Label: label, Path: path, Turn: r.ref}
 }

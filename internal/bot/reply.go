@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/platform"
 )
 
 const (
@@ -37,8 +38,14 @@ type piece struct {
 	// has a new key.
 	Round int `json:"round,omitempty"`
 
-	text  string // what this worker last put there
-	tried bool   // this worker may have posted it without learning the ID
+	shown content // what this worker last put there
+	tried bool    // this worker may have posted it without learning the ID
+}
+
+// content is what one message shows.
+type content struct {
+	text string
+	platform.Extras
 }
 
 // reply is the one way out for text: it renders Markdown for the platform and
@@ -47,8 +54,12 @@ type reply struct {
 	*lane
 	posted
 	place adapters.Place
-	asked *adapters.Message
-	ref   string
+	// asker is the message that led to the reply, if any. asked is the same, unless
+	// that message is not on the platform.
+	asker, asked *adapters.Message
+	ref          string
+	// button goes on the last message of the final text.
+	button platform.Button
 	// resumed is set when an earlier worker may have posted part of it.
 	resumed bool
 	// owner holds the lease and keeps the checkpoint; nil outside the queue.
@@ -56,7 +67,7 @@ type reply struct {
 }
 
 func (l *lane) newReply(place adapters.Place, asked *adapters.Message, ref string) *reply {
-	return &reply{lane: l, place: place, asked: asked, ref: ref}
+	return &reply{lane: l, place: place, asker: asked, asked: asked, ref: ref}
 }
 
 func (r *reply) key(i int) string {
@@ -67,34 +78,38 @@ func (r *reply) key(i int) string {
 	return fmt.Sprintf("%s-%d-%d", r.ref, i, round)
 }
 
-// put makes message i read text, trying once. It reports whether it posted a new
+// put makes message i show next, trying once. It reports whether it posted a new
 // message, which the caller should then checkpoint.
-func (r *reply) put(ctx context.Context, i int, text string) (created bool, err error) {
+func (r *reply) put(ctx context.Context, i int, next content) (created bool, err error) {
 	if i == len(r.Pieces) {
 		r.Pieces = append(r.Pieces, piece{})
 	}
 	p := &r.Pieces[i]
-	if p.text == text {
+	if p.shown == next {
 		return false, nil
 	}
-	post := adapters.Post{Place: r.place, Text: text, ID: p.ID, Key: r.key(i), Repeat: p.ID == "" && (r.resumed || p.tried), Asked: r.asked}
+	post := adapters.Post{Place: r.place, Text: next.text, ID: p.ID, Key: r.key(i), Repeat: p.ID == "" && (r.resumed || p.tried), Asked: r.asked}
 	var id string
 	err = r.call(ctx, func(ctx context.Context) (err error) {
-		id, err = r.adapter.Send(ctx, post)
+		if rich, ok := r.adapter.(platform.RichSender); ok {
+			id, err = rich.SendRich(ctx, post, next.Extras)
+		} else {
+			id, err = r.adapter.Send(ctx, post)
+		}
 		return err
 	})
 	switch {
 	case err == nil:
-		p.ID, p.text = id, text
+		p.ID, p.shown = id, next
 		return post.ID == "", nil
 	case errors.Is(err, adapters.ErrGone):
 		*p = piece{Round: p.Round + 1}
 		return false, errors.Join(err, r.checkpoint(ctx))
 	case errors.Is(err, adapters.ErrTooLong):
-		return false, r.shrink(text, err)
+		return false, errors.Join(r.shrink(next.text, err), r.checkpoint(ctx))
 	}
 	if _, limited := errors.AsType[*adapters.RateLimitError](err); !limited {
-		p.text, p.tried = "", true
+		p.shown, p.tried = content{}, true
 	}
 	return false, err
 }

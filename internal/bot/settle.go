@@ -6,34 +6,35 @@ import (
 	"time"
 
 	"github.com/parley/parley/internal/markdown"
+	"github.com/parley/parley/internal/outcome"
 	"github.com/parley/parley/internal/platform"
 )
 
 // giveUp is the last resort, when not even a failure can be stored.
-func (j *job) giveUp(ctx context.Context) (map[string]string, error) {
+func (j *job) giveUp(ctx context.Context) (ending, error) {
 	j.log.Error("gave up after too many attempts", "ref", j.reply.ref, "session", j.at.Session)
-	outcome, err := j.settle(ctx, j.reply.deliver(ctx, noticeGaveUp+" (ref "+j.reply.ref+")"), outcomeFailed)
+	how, err := j.settle(ctx, j.reply.deliver(ctx, noticeGaveUp+" (ref "+j.reply.ref+")"), outcome.GaveUp)
 	if err != nil {
-		return nil, err
+		return ending{}, err
 	}
 	// The notice has taken the place of any answer that an earlier attempt stored.
 	if err := j.Engine.MarkUndelivered(ctx, j.at.Address, j.reply.ref); err != nil {
 		j.log.Warn("could not mark the turn as undelivered", "ref", j.reply.ref, "error", err)
 	}
-	outcomes := map[string]string{}
+	var ids []string
 	for _, e := range j.batch {
-		outcomes[e.id] = outcome
+		ids = append(ids, e.id)
 	}
-	return outcomes, nil
+	return j.end(how, ids...), nil
 }
 
-// settle judges the delivery of a text that no session holds. It returns outcome
+// settle judges the delivery of a text that no session holds. It returns shown
 // if the text was shown.
-func (j *job) settle(ctx context.Context, delivery error, outcome string) (string, error) {
+func (j *job) settle(ctx context.Context, delivery error, shown string) (string, error) {
 	if j.hopeless(delivery, j.anchor.age) {
-		return outcomeUndelivered, j.apologize(ctx, delivery)
+		return outcome.Undeliverable, j.apologize(ctx, delivery)
 	}
-	return outcome, delivery
+	return shown, delivery
 }
 
 // hopeless reports whether to stop trying a delivery that has been due for some time.
@@ -50,11 +51,12 @@ func (j *job) apologize(ctx context.Context, delivery error) error {
 	j.log.Error("reply cannot be delivered", "ref", r.ref, "session", j.at.Session, "error", delivery)
 	reason, _ := undeliverable(delivery)
 	notice := markdown.Escape("I could not post my reply. " + reason + " (ref " + r.ref + ")")
+	r.button = platform.Button{}
 	err := r.deliver(ctx, notice)
 	if whisperer, ok := j.adapter.(platform.Whisperer); ok && err != nil && !interrupted(ctx, err) {
 		err = r.persist(ctx, func() error {
 			return r.call(ctx, func(ctx context.Context) error {
-				return whisperer.Whisper(ctx, r.asked.Place, r.asked.Author, r.render(notice)[0])
+				return whisperer.Whisper(ctx, r.asker.Place, r.asker.Author, r.render(notice)[0])
 			})
 		})
 	}

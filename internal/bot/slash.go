@@ -15,10 +15,10 @@ import (
 func (l *lane) Commands() []platform.CommandSpec {
 	var specs []platform.CommandSpec
 	for _, spec := range command.Table() {
-		described := platform.CommandSpec{Path: spec.Path, Summary: spec.Summary}
+		described := platform.CommandSpec{Path: spec.Path, Summary: spec.Summary, Form: spec.Form, File: spec.TakesFile()}
 		for _, arg := range spec.Args {
 			described.Arguments = append(described.Arguments,
-				platform.Argument{Name: arg.Name, Summary: arg.Summary, Optional: arg.Optional, Suggests: arg.Suggests()})
+				platform.Argument{Name: arg.Name, Summary: arg.Summary, Optional: arg.Optional || arg.Menu, Suggests: arg.Suggests()})
 		}
 		specs = append(specs, described)
 	}
@@ -27,18 +27,33 @@ func (l *lane) Commands() []platform.CommandSpec {
 
 // Suggest completes an argument of a slash command.
 func (l *lane) Suggest(ctx context.Context, call platform.Call, argument string, limit int) []string {
-	return l.Runner.Suggest(ctx, l.request(call), argument, limit)
+	request, err := l.request(ctx, call)
+	if err != nil {
+		return nil
+	}
+	return l.Runner.Suggest(ctx, request, argument, limit)
 }
 
-// Command runs a slash command at once. It takes no lease, so it does not wait
-// for a running answer.
+// Command runs a slash command at once, without waiting in the queue.
 func (l *lane) Command(ctx context.Context, call platform.Call) platform.Response {
 	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
-	call.Caller = l.named(ctx, call.Place, call.Caller)
-	result := l.Runner.Run(ctx, l.request(call))
-	if result.Question != "" {
-		return platform.Response{Text: l.askFor(ctx, call, result.Question)}
+	request, err := l.request(ctx, call)
+	if err != nil {
+		denied := platform.Response{Text: l.denial(err)}
+		if written := call.Args["text"]; call.FormState != "" {
+			denied.Form = &platform.Form{
+				Path: call.Path, State: call.FormState, Title: "Not saved", Name: call.Args["name"], Text: written, Notice: markdown.Plain(denied.Text),
+			}
+			denied.Text += "\n\nYour text:\n\n" + markdown.Fence(written)
+		}
+		return denied
+	}
+	request.Caller = l.named(ctx, call.Place, call.Caller)
+	result := l.Runner.Run(ctx, request)
+	if result.Question != nil {
+		call.Caller = request.Caller
+		return platform.Response{Text: l.askFor(ctx, call, *result.Question)}
 	}
 	if result.Announcement != "" {
 		if err := l.newReply(call.Place, nil, refOf(call.ID)).deliver(ctx, result.Announcement); err != nil {
@@ -46,39 +61,50 @@ func (l *lane) Command(ctx context.Context, call platform.Call) platform.Respons
 			result.Text += "\n\nI could not announce this here, so the others have not been told."
 		}
 	}
-	return platform.Response{Text: result.Text}
+	return platform.Response{Text: result.Text, Form: result.Form, Menu: result.Menu, Document: result.Document}
 }
 
-func (l *lane) request(call platform.Call) command.Request {
+// request admits the caller, or fails.
+func (l *lane) request(ctx context.Context, call platform.Call) (command.Request, error) {
+	at, standing, err := l.admit(ctx, l.Rules.Locate(l.name, call.Place, call.InPlace), call.Caller.ID)
 	return command.Request{
-		At:     l.Rules.Locate(l.name, call.Place, call.InPlace),
-		Caller: call.Caller,
-		Line:   cmp.Or(call.Path, call.Line),
-		Args:   call.Args,
-		Prefix: cmp.Or(call.Name, "/parley") + " ",
-	}
+		At: at, Caller: call.Caller, Standing: standing,
+		Line: cmp.Or(call.Path, call.Line), Args: call.Args, Prefix: cmp.Or(call.Name, "/parley") + " ",
+		Adapter: l.adapter, Files: call.Files, Turn: call.Turn, FormLimit: call.FormLimit, FormState: call.FormState,
+	}, err
 }
 
 // askFor posts a question on the caller's behalf, and takes that post in as the
-// caller's own message. From there it has the same promise as any other. It
-// returns what to tell the caller.
-func (l *lane) askFor(ctx context.Context, call platform.Call, question string) string {
-	post := l.newReply(call.Place, nil, refOf(call.ID))
-	asker := markdown.Escape(cmp.Or(call.Caller.Name, "You"))
-	err := post.deliver(ctx, "**"+asker+" asked:**\n\n"+question)
-	if err == nil {
-		err = l.Receive(ctx, adapters.Message{
-			ID: post.Pieces[0].ID, Place: call.Place, InPlace: call.InPlace, Author: call.Caller,
-			Text: "!ask " + question, Sent: time.Now(), Addressed: true,
-		})
+// caller's own message. From there it has the same promise as any other. A retry
+// needs no post. It returns what to tell the caller.
+func (l *lane) askFor(ctx context.Context, call platform.Call, question command.Question) string {
+	stored := payload{Question: &question, Unposted: question.Retry, Message: adapters.Message{
+		ID: call.ID, Place: call.Place, InPlace: call.InPlace, Author: call.Caller, Sent: time.Now(), Addressed: true,
+	}}
+	post, confirmation := l.newReply(call.Place, nil, refOf(call.ID)), "Answering again."
+	var err error
+	if !question.Retry {
+		heading := "**" + markdown.Escape(cmp.Or(call.Caller.Name, "You")) + " asked:**"
+		if question.Task.Pattern != "" && !question.Task.OnThread {
+			heading += " (pattern " + markdown.Code(question.Task.Pattern) + ")"
+		}
+		if err = post.deliver(ctx, heading+"\n\n"+question.Words()); err == nil {
+			stored.Message.ID, confirmation = post.Pieces[0].ID, "Your question is posted, and the answer will follow it."
+		}
 	}
 	if err == nil {
-		return "Your question is posted, and the answer will follow it."
+		if _, err = l.enqueue(ctx, stored); err == nil {
+			return confirmation
+		}
 	}
 	l.log.Warn("could not take a question", "ref", post.ref, "error", err)
 	reason, final := undeliverable(err)
 	if !final {
 		reason = "Please try again."
 	}
-	return markdown.Escape("I could not take your question. "+reason) + " (ref " + post.ref + ")\n\n" + markdown.Fence(question)
+	failure := markdown.Escape("I could not take your question. "+reason) + " (ref " + post.ref + ")"
+	if question.Text != "" {
+		failure += "\n\n" + markdown.Fence(question.Text)
+	}
+	return failure
 }

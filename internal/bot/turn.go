@@ -1,15 +1,16 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"time"
 
-	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/command"
 	"github.com/parley/parley/internal/engine"
-	"github.com/parley/parley/internal/locate"
 	"github.com/parley/parley/internal/markdown"
+	"github.com/parley/parley/internal/outcome"
 	"github.com/parley/parley/internal/refusal"
 	"github.com/parley/parley/internal/session"
 )
@@ -20,97 +21,125 @@ const (
 )
 
 // turn answers the batch, or finishes delivering the answer that is stored.
-func (j *job) turn(ctx context.Context) (map[string]string, error) {
+func (j *job) turn(ctx context.Context) (ending, error) {
 	view, err := j.Engine.Read(ctx, j.at.Address)
 	if err != nil {
-		return nil, err
+		return ending{}, err
 	}
 	// Renewing after the read is half of the fence; see engine.Commit.
 	if err := j.save(ctx); err != nil {
-		return nil, err
+		return ending{}, err
 	}
-	turn, _, err := j.Engine.Sessions.Find(ctx, view, j.reply.ref)
+	stored, _, err := j.Engine.Sessions.Find(ctx, view, j.reply.ref)
 	if err != nil {
-		return nil, err
+		return ending{}, err
 	}
-	if turn == nil {
-		draft, err := j.draft(ctx, view)
-		if err != nil {
-			return nil, err
-		}
-		committed, err := j.Engine.Commit(ctx, j.held, view, draft)
-		if err != nil {
-			return nil, err
-		}
-		turn = &committed
+	if stored != nil {
+		return j.deliverTurn(ctx, *stored)
 	}
-	outcome, err := j.deliverTurn(ctx, *turn)
+	if j.at, _, err = j.admit(ctx, j.at, j.anchor.Message.Author.ID); err != nil {
+		return j.deny(ctx, err)
+	}
+	if err := j.question().Check(view); err != nil {
+		return j.decide(ctx, command.Result{Text: markdown.Escape(err.Error())}, outcome.Refused)
+	}
+	draft, err := j.draft(ctx, view)
 	if err != nil {
-		return nil, err
+		return ending{}, err
 	}
-	// Messages that came after a stored turn stay for the next one.
-	outcomes := map[string]string{j.anchor.id: outcome}
-	for _, e := range j.held.Claimed.Entries {
-		if turn.Holds(e.ID) {
-			outcomes[e.ID] = outcome
-		}
+	committed, err := j.Engine.Commit(ctx, j.held, view, draft)
+	if err != nil {
+		return ending{}, err
 	}
-	j.log.Debug("turn finished", "ref", turn.ID, "session", j.at.Session, "outcome", outcome)
-	return outcomes, nil
+	return j.deliverTurn(ctx, committed)
 }
 
 func (j *job) draft(ctx context.Context, view session.View) (engine.Draft, error) {
-	request := engine.Request{At: j.at, Turn: j.reply.ref}
-	for _, e := range j.batch {
-		request.Input = append(request.Input, j.said(ctx, e.Message.Place, e.Message))
-	}
+	request := j.request(ctx)
 	if j.overdrawn() > 0 {
-		return j.Engine.Fail(request, noticeGaveUp, errors.New("too many attempts")), nil
+		return j.Engine.Fail(request, outcome.GaveUp, noticeGaveUp, errors.New("too many attempts")), nil
 	}
 	if !slices.ContainsFunc(j.batch, func(e entry) bool { return e.age < j.Limits.MaxAge }) {
-		return j.Engine.Fail(request, noticeTooOld, errors.New("waited longer than queue.max_age")), nil
+		return j.Engine.Fail(request, outcome.GaveUp, noticeTooOld, errors.New("waited longer than queue.max_age")), nil
 	}
+	answering, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	j.held.OnSignal(func(signal string) {
+		if command.Stops(signal, j.at.Thread, j.reply.ref, j.anchor.Message.Sent) {
+			stop(engine.ErrStopped)
+		}
+	})
 	preview := j.reply.startPreview(ctx)
 	defer preview.stop()
 	request.OnText = preview.add
-	draft, err := j.Engine.Answer(ctx, view, request)
-	if refused, ok := refusal.From(err); ok {
-		return j.Engine.Fail(request, refused.Message, errors.New("the request was refused")), nil
+	j.attach(answering, &request)
+	j.catchUp(answering, view, &request)
+
+	draft, err := j.Engine.Answer(answering, view, request)
+	refused, ok := refusal.From(err)
+	switch {
+	case !ok:
+		return draft, err
+	case refused.Kind == refusal.Limited:
+		return j.Engine.Fail(request, outcome.OverBudget, refused.Message, errors.New("a limit is used up")), nil
+	default:
+		return j.Engine.Fail(request, outcome.Refused, refused.Message, errors.New("the request was refused")), nil
 	}
-	return draft, err
 }
 
-// said is a platform's message as a session keeps it.
-func (j *job) said(ctx context.Context, place adapters.Place, message adapters.Message) session.Message {
-	said := session.Message{
-		Role: session.User, Text: message.Text,
-		ID: locate.MessageID(j.name, place, message.ID), Author: j.named(ctx, place, message.Author),
+func (j *job) deliverTurn(ctx context.Context, turn session.Turn) (ending, error) {
+	how, err := j.show(ctx, turn)
+	if err != nil {
+		return ending{}, err
 	}
-	if message.Quoted != nil {
-		quoted := j.said(ctx, place, *message.Quoted)
-		said.Quoted = &quoted
+	// Messages that came after a stored turn stay for the next one.
+	var held []string
+	for _, e := range j.held.Claimed.Entries {
+		if turn.Holds(e.ID) {
+			held = append(held, e.ID)
+		}
 	}
-	return said
+	j.log.Debug("turn finished", "ref", turn.ID, "session", j.at.Session, "outcome", how)
+	return j.end(how, held...), nil
 }
 
-func (j *job) deliverTurn(ctx context.Context, turn session.Turn) (outcome string, err error) {
+func (j *job) show(ctx context.Context, turn session.Turn) (how string, err error) {
 	if turn.Outcome == session.Undelivered {
-		return outcomeUndelivered, j.apologize(ctx, errors.New("an earlier attempt could not deliver it"))
+		return outcome.Undeliverable, j.apologize(ctx, errors.New("an earlier attempt could not deliver it"))
 	}
-	switch delivery := j.reply.deliver(ctx, replyText(turn)); {
-	case j.hopeless(delivery, time.Since(turn.At)):
+	j.reply.button = j.reply.buttonFor("Retry", "retry")
+	delivery := j.reply.deliver(ctx, replyText(turn))
+	if j.hopeless(delivery, time.Since(turn.At)) {
 		// The mark comes first, so that no successor posts the answer after the apology.
 		if err := j.Engine.MarkUndelivered(ctx, j.at.Address, turn.ID); err != nil {
 			return "", err
 		}
-		return outcomeUndelivered, j.apologize(ctx, delivery)
-	case delivery != nil:
-		return "", delivery
-	case turn.Outcome == session.Failed:
-		return outcomeFailed, nil
-	default:
-		return outcomeDelivered, nil
+		return outcome.Undeliverable, j.apologize(ctx, delivery)
 	}
+	if delivery == nil && turn.Replaces != "" {
+		delivery = j.removeReply(ctx, turn.Replaces)
+	}
+	return cmp.Or(turn.Fault, outcome.Delivered), delivery
+}
+
+// removeReply deletes the answer that a retry has replaced, if the queue still
+// remembers its messages.
+func (j *job) removeReply(ctx context.Context, entry string) error {
+	record, err := outcome.Read(ctx, j.queue, entry)
+	if err != nil {
+		return err
+	}
+	for _, id := range record.Replies {
+		err := j.reply.persist(ctx, func() error {
+			return j.reply.call(ctx, func(ctx context.Context) error { return j.adapter.Delete(ctx, j.at.Place, id) })
+		})
+		if interrupted(ctx, err) {
+			return err
+		} else if err != nil {
+			j.log.Warn("could not remove a replaced answer", "ref", record.Ref, "error", err)
+		}
+	}
+	return nil
 }
 
 // replyText is a turn as the asker sees it.

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/parley/parley/internal/app"
+	"github.com/parley/parley/internal/command"
 	"github.com/parley/parley/internal/text"
 )
 
@@ -32,7 +33,7 @@ func newAskCommand() *cobra.Command {
 			if question == "" {
 				return cmd.Help()
 			}
-			return withApp(cmd, !options.dryRun, func(a *app.App) error { return options.ask(cmd, a, question) })
+			return withApp(cmd, !options.dryRun, func(a *app.App) error { return options.ask(cmd, a, command.Question{Text: question}) })
 		},
 	}
 	options.register(cmd, "")

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/parley/parley/internal/access"
 	"github.com/parley/parley/internal/app"
 	"github.com/parley/parley/internal/command"
 	"github.com/parley/parley/internal/markdown"
@@ -64,18 +65,19 @@ func (o *turnOptions) chat(cmd *cobra.Command, a *app.App) error {
 
 func (o *turnOptions) respond(cmd *cobra.Command, a *app.App, typed string) error {
 	typed = strings.TrimSpace(strings.TrimPrefix(typed, "\ufeff"))
+	question := command.Question{Text: typed}
 	if line, ok := command.Line(typed); ok {
-		result := a.Commands.Run(cmd.Context(), command.Request{At: o.location(), Line: line, Prefix: "!"})
-		if typed = result.Question; typed == "" {
+		result := a.Commands.Run(cmd.Context(), command.Request{At: o.location(), Standing: access.Standing{Admin: true}, Line: line, Prefix: "!"})
+		if result.Question == nil {
 			screen := newScreen()
 			screen.write(markdown.Plain(result.Text))
 			return screen.endLine()
 		}
-	}
-	if typed == "" {
+		question = *result.Question
+	} else if typed == "" {
 		return nil
 	}
-	err := o.ask(cmd, a, typed)
+	err := o.ask(cmd, a, question)
 	if err == nil && !o.dryRun {
 		o.context = "" // the session keeps it now, and !context use can change it
 	}

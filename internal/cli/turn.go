@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/parley/parley/internal/app"
+	"github.com/parley/parley/internal/command"
 	"github.com/parley/parley/internal/engine"
 	"github.com/parley/parley/internal/library"
 	"github.com/parley/parley/internal/locate"
@@ -32,8 +33,11 @@ func (o *turnOptions) location() locate.Location {
 }
 
 // ask streams the answer to standard output, and any notice to standard error.
-func (o *turnOptions) ask(cmd *cobra.Command, a *app.App, question string) error {
-	request := engine.Request{At: o.location(), Context: o.context, Input: []session.Message{{Role: session.User, Text: question}}}
+func (o *turnOptions) ask(cmd *cobra.Command, a *app.App, question command.Question) error {
+	request := engine.Request{
+		At: o.location(), Context: o.context, Task: question.Task, Retry: question.Retry,
+		Input: []session.Message{{Role: session.User, Text: question.Words()}},
+	}
 	out := cmd.OutOrStdout()
 	if o.dryRun {
 		body, err := a.Engine.DryRun(cmd.Context(), request)
@@ -49,12 +53,12 @@ func (o *turnOptions) ask(cmd *cobra.Command, a *app.App, question string) error
 	}
 	screen := newScreen()
 	request.OnText = screen.write
-	turn, err := a.Engine.Ask(cmd.Context(), request)
+	draft, err := a.Engine.Ask(cmd.Context(), request)
 	if written := screen.endLine(); err == nil {
 		err = written
 	}
-	if err == nil && turn.Notice != "" {
-		cmd.PrintErrln(turn.Notice)
+	if err == nil && draft.Turn.Notice != "" {
+		cmd.PrintErrln(draft.Turn.Notice)
 	}
 	return err
 }

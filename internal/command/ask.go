@@ -1,14 +1,131 @@
 package command
 
-import "context"
+import (
+	"context"
+	"slices"
+	"strings"
+	"unicode"
 
-func (c *call) ask(context.Context) (Result, error) { return Result{Question: c.args["text"]}, nil }
+	"github.com/parley/parley/internal/pattern"
+	"github.com/parley/parley/internal/refusal"
+	"github.com/parley/parley/internal/session"
+)
 
-// Question returns the text of an "ask" command, and "" for any other line. Such
-// a message can be queued as the question that it is.
-func Question(line string) string {
-	if spec, args, err := parse(Request{Line: line}); err == nil && spec.Path == "ask" {
-		return args["text"]
+// Question is a turn that a command asks for.
+type Question struct {
+	Text string       `json:"text,omitempty"`
+	Task session.Task `json:"task,omitzero"`
+	// Retry asks for the last question to be answered again.
+	Retry bool `json:"retry,omitempty"`
+	// Turn, if set, is the turn that must still be the last for a retry.
+	Turn string `json:"turn,omitempty"`
+}
+
+// Words is the question as the history keeps it.
+func (q Question) Words() string {
+	if q.Task.OnThread {
+		return "Apply the pattern " + q.Task.Pattern + " to the thread so far."
 	}
-	return ""
+	return q.Text
+}
+
+// Intent is what intake needs to know of a line before it is run.
+type Intent struct {
+	// Known is set if the line starts with the name of a command.
+	Known bool
+	// Asked is the text of an "ask", which can be queued as the question that it is.
+	Asked string
+	// RunsPattern is set if it ends in a turn, which may open a thread.
+	RunsPattern bool
+	Stops       bool
+}
+
+// Peek reads a line without running it.
+func Peek(line string) Intent {
+	first, _ := cutWord(strings.ToLower(line))
+	intent := Intent{Known: len(verbsOf(first)) > 0}
+	if spec, args, err := parse(Request{Line: line}); err == nil {
+		intent.RunsPattern, intent.Stops = spec.Path == "pattern run" && args["name"] != "", spec.Path == "stop"
+		if spec.Path == "ask" {
+			intent.Asked = args["text"]
+		}
+	}
+	return intent
+}
+
+func (c *call) ask(context.Context) (Result, error) {
+	return Result{Question: &Question{Text: c.args["text"]}}, nil
+}
+
+func (c *call) retry(ctx context.Context) (Result, error) {
+	if err := c.needThread(); err != nil {
+		return Result{}, err
+	}
+	view, err := c.Engine.Read(ctx, c.At.Address)
+	if err != nil {
+		return Result{}, err
+	}
+	question := Question{Retry: true, Turn: c.Turn}
+	return Result{Question: &question}, question.Check(view)
+}
+
+// Check refuses a retry that has nothing to replace, or that comes from the button
+// of an answer which is no longer the last.
+func (q Question) Check(view session.View) error {
+	last, position := view.LastAsked()
+	if q.Retry && last == nil {
+		return refusal.New(refusal.NotFound, "There is no question here to answer again.")
+	}
+	since := view.Tail[max(position-(view.Length-len(view.Tail)), 0):]
+	if q.Turn != "" && !slices.ContainsFunc(since, func(turn session.Turn) bool { return turn.ID == q.Turn }) {
+		return refusal.New(refusal.Conflict, "Only the last answer in a conversation can be replaced.")
+	}
+	return nil
+}
+
+func (c *call) runPattern(ctx context.Context) (Result, error) {
+	shelf, item, err := c.find(ctx, c.args["name"])
+	if err != nil {
+		return Result{}, err
+	}
+	body, err := shelf.Text(ctx, item)
+	if err != nil {
+		return Result{}, err
+	}
+	needed := pattern.Variables(body)
+	question := Question{Task: session.Task{Pattern: item.Name}}
+	question.Task.Variables, question.Text = cutVariables(c.args["text"], needed)
+	if _, err := pattern.Expand(body, "", question.Task.Variables); err != nil {
+		refused, _ := refusal.From(err)
+		return Result{}, refusal.New(refused.Kind, "%s Type: %spattern run %s %s=… [TEXT]", refused.Message, c.Prefix, asTyped(item.Name), strings.Join(needed, "=… "))
+	}
+	if question.Task.OnThread = question.Text == "" && len(c.Files) == 0; question.Task.OnThread && c.At.OpensThreads {
+		return Result{}, refusal.New(refusal.Invalid, "There is no thread here to apply it to. Give a text after the name, or mention me in a thread with: !pattern run %s", asTyped(item.Name))
+	}
+	return Result{Question: &question}, nil
+}
+
+// cutVariables takes the KEY=VALUE pairs off the front of s. Only the pattern's
+// own variables count, so a text that starts with "x=1" stays text.
+func cutVariables(s string, names []string) (values map[string]string, rest string) {
+	values = map[string]string{}
+	for {
+		key, after, found := strings.Cut(strings.TrimLeftFunc(s, unicode.IsSpace), "=")
+		at := slices.Index(names, key)
+		if at < 0 {
+			at = slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, key) })
+		}
+		if !found || at < 0 {
+			return values, trimText(s)
+		}
+		values[names[at]], s = cutPhrase(after)
+	}
+}
+
+// asTyped quotes a name that would not be read as one word.
+func asTyped(name string) string {
+	if strings.ContainsFunc(name, unicode.IsSpace) {
+		return `"` + name + `"`
+	}
+	return name
 }

@@ -8,15 +8,28 @@ import (
 )
 
 func (c *call) help(context.Context) (Result, error) {
-	var out strings.Builder
-	if c.At.Extent != locate.Named {
-		out.WriteString("Mention me or send me a direct message, and I answer. A *context* is a named set of instructions that shapes my answers.\n\n")
+	inChat := c.At.Extent != locate.Named
+	var common, admin strings.Builder
+	if inChat {
+		common.WriteString("Mention me or send me a direct message, and I answer. A *context* is a named set of instructions that shapes my answers.\n\n")
 	}
 	for _, spec := range Table() {
-		out.WriteString("- " + c.typed(spec.Usage()) + ": " + spec.Summary + "\n")
+		if spec.ChatOnly && !inChat {
+			continue
+		}
+		list := &common
+		if spec.Role != Anyone {
+			list = &admin
+		}
+		list.WriteString("- " + c.typed(spec.Usage()) + ": " + spec.Summary + "\n")
 	}
-	if c.At.Extent != locate.Named {
-		out.WriteString("\nAnywhere, a thread included, you can mention me and start with `!`, as in `!status`. A direct message needs no mention.")
+	if c.Standing.Admin {
+		common.WriteString("\n**For admins**\n" + admin.String())
+	} else {
+		common.WriteString("\nAdmins write the contexts. If you were granted one, use " + c.typed("context edit NAME") + ".\n")
 	}
-	return Result{Text: out.String()}, nil
+	if inChat {
+		common.WriteString("\nAnywhere, a thread included, you can mention me and start with `!`, as in `!status`. A direct message needs no mention.")
+	}
+	return Result{Text: common.String()}, nil
 }

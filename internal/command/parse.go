@@ -47,8 +47,8 @@ func parse(request Request) (Spec, map[string]string, error) {
 		default:
 			value, rest = cutPhrase(rest)
 		}
-		if value == "" && !arg.Optional {
-			return spec, nil, refusal.New(refusal.Invalid, "%s is missing. Type: %s%s", strings.ToUpper(arg.Name), prefix, spec.Usage())
+		if value == "" && !arg.Optional && !arg.Menu {
+			return spec, args, refusal.New(refusal.Invalid, "%s is missing. Type: %s%s", strings.ToUpper(arg.Name), prefix, spec.Usage())
 		}
 		args[arg.Name] = value
 	}

@@ -1,14 +1,17 @@
 package command
 
 import (
-	"cmp"
+	"bytes"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/parley/parley/internal/locate"
 	"github.com/parley/parley/internal/markdown"
+	"github.com/parley/parley/internal/platform"
+	"github.com/parley/parley/internal/refusal"
 	"github.com/parley/parley/internal/session"
 	"github.com/parley/parley/internal/text"
 )
@@ -19,8 +22,11 @@ const (
 	printedBytes = 14000
 )
 
+// exportedBytes is below what either platform takes as a file.
+const exportedBytes = 8 << 20
+
 func (c *call) printSession(ctx context.Context) (Result, error) {
-	if err := c.needSession("session print"); err != nil {
+	if err := c.needSession(); err != nil {
 		return Result{}, err
 	}
 	view, err := c.Engine.Sessions.Read(ctx, c.At.Address, printedTurns)
@@ -48,29 +54,54 @@ func (c *call) printSession(ctx context.Context) (Result, error) {
 }
 
 func transcribe(turn session.Turn) string {
-	var out strings.Builder
-	for _, message := range turn.Messages {
-		fmt.Fprintf(&out, "[%s] %s\n", cmp.Or(message.Author.Name, message.Author.ID, string(message.Role)), message.Text)
+	if turn.Outcome == session.Answered {
+		return turn.Transcript()
 	}
-	if turn.Outcome != session.Answered {
-		fmt.Fprintf(&out, "(%s: the model does not see this turn)\n", turn.Outcome)
+	return fmt.Sprintf("%s(%s: the model does not see this turn)\n", turn.Transcript(), turn.Outcome)
+}
+
+func (c *call) exportSession(ctx context.Context) (Result, error) {
+	if err := c.needSession(); err != nil {
+		return Result{}, err
 	}
-	return out.String()
+	view, err := c.Engine.Sessions.Read(ctx, c.At.Address, 0)
+	if err != nil {
+		return Result{}, err
+	}
+	var out bytes.Buffer
+	if state := c.Engine.StateOf(view.Head); len(state) > 0 {
+		fmt.Fprintf(&out, "State: %s\n\n", state)
+	}
+	for turn, err := range c.Engine.Sessions.Turns(ctx, c.At.Address, 0) {
+		if err != nil {
+			return Result{}, err
+		}
+		fmt.Fprintf(&out, "--- %s\n%s\n", turn.At.Format(time.RFC3339), transcribe(turn))
+		if out.Len() > exportedBytes {
+			return Result{}, refusal.New(refusal.TooLarge, "This history is over the %d MiB that I can send. Whoever runs Parley can export it.", exportedBytes>>20)
+		}
+	}
+	if out.Len() == 0 {
+		return Result{Text: "There is no history here yet."}, nil
+	}
+	return Result{
+		Text:     "I have sent you this conversation's " + text.Count(view.Length, "turn") + " as a file.",
+		Document: &platform.Document{Name: "parley-session-" + time.Now().UTC().Format(time.DateOnly) + ".txt", Content: out.Bytes()},
+	}, nil
 }
 
 // resetSession forgets a whole session only when typed where the session lives.
 // In one thread of a wider session it leaves the other threads alone.
 func (c *call) resetSession(ctx context.Context) (Result, error) {
-	if err := c.needSession("session reset"); err != nil {
+	if err := c.needSession(); err != nil {
 		return Result{}, err
 	}
 	whole := c.At.Extent == locate.OneThread || c.At.Thread == session.MainThread
-	err := c.update(ctx, func(edit *session.Edit) error {
-		edit.ClearSession, edit.ClearThread = whole, true
+	err := c.updateBetweenTurns(ctx, func(edit *session.Edit) error {
 		if whole {
-			edit.Head.State = nil
+			edit.ClearSession, edit.Head.State, edit.Head.People = true, nil, nil
 		}
-		return nil
+		return c.Engine.Sessions.EmptyThread(ctx, edit)
 	})
 	reach := "this thread"
 	if whole {

@@ -17,23 +17,38 @@ func (c *call) status(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 	lines := []string{"**Context:** " + c.describe(setup.Context)}
-	if setup.Model == "" {
-		lines = append(lines, "**Model:** none is set up")
-	} else {
-		lines = append(lines, "**Model:** "+markdown.Code(setup.Model))
+	if setup.Strategy.Rule != library.NoRule || len(setup.Strategy.Missing) > 0 {
+		lines = append(lines, "**Strategy:** "+c.describe(setup.Strategy))
+	}
+	model := "**Model:** " + nameModel(setup.Model.Model) + ", " + c.reason(setup.Model.Rule)
+	if setup.Model.Missing != "" {
+		model += "; " + markdown.Code(setup.Model.Missing) + " is no longer allowed here"
+	}
+	lines = append(lines, model)
+	if setup.Language != "" {
+		lines = append(lines, "**Language:** "+markdown.Code(setup.Language))
 	}
 	if c.At.Extent == locate.None {
 		lines = append(lines, "**Session:** each thread here has its own")
 	} else {
 		lines = append(lines, "**Session:** "+c.reach())
 	}
-	if !c.At.OpensThreads {
-		lines = append(lines, fmt.Sprintf("**History:** %s stored, of which the model sees %d", text.Count(view.Length, "turn"), len(setup.History)))
+	if misfit := c.misfit(view.Head); misfit != "" {
+		lines = append(lines, "**State:** "+misfit)
 	}
-	return Result{Text: strings.Join(lines, "\n")}, nil
+	if c.At.OpensThreads {
+		return Result{Text: strings.Join(lines, "\n")}, nil
+	}
+	sight, err := c.Engine.Sight(ctx, c.At, view, c.Caller.ID)
+	history := fmt.Sprintf("**History:** %s stored, of which the model sees %d", text.Count(view.Length, "turn"), sight.Turns)
+	if sight.Summarized > 0 {
+		history += fmt.Sprintf(" and a summary of the first %d", sight.Summarized)
+	}
+	lines = append(lines, history, fmt.Sprintf("**Prompt:** about %d of %d tokens", sight.Tokens, sight.Budget))
+	return Result{Text: strings.Join(lines, "\n")}, err
 }
 
-// describe says which context applies, and why.
+// describe says which item applies, and why.
 func (c *call) describe(choice library.Choice) string {
 	description := "none"
 	if choice.Rule != library.NoRule {
@@ -46,13 +61,20 @@ func (c *call) describe(choice library.Choice) string {
 }
 
 func (c *call) reason(rule library.Rule) string {
-	switch {
-	case rule == library.SessionPick:
+	switch rule {
+	case library.ChannelLock:
+		return "to which this channel is locked"
+	case library.SessionPick:
 		return "picked for " + c.reach()
-	case rule == library.PersonalPick && c.At.OpensThreads:
-		return "your pick for the threads that you start in this channel"
-	case rule == library.PersonalPick:
+	case library.PersonalPick:
+		if c.At.OpensThreads {
+			return "your pick for the threads that you start in this channel"
+		}
 		return "the pick in this channel of the person who started the thread"
+	case library.ChannelDefault:
+		return "this channel's default"
+	case library.TeamDefault:
+		return "the team's default"
 	default:
 		return "the configuration's default"
 	}

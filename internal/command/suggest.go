@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/parley/parley/internal/library"
 	"github.com/parley/parley/internal/text"
 )
 
@@ -14,10 +13,10 @@ import (
 func (r *Runner) Suggest(ctx context.Context, request Request, argument string, limit int) []string {
 	spec, _, err := lookUp(request.Line, request.Prefix)
 	at := slices.IndexFunc(spec.Args, func(arg Arg) bool { return arg.Name == argument && arg.Suggests() })
-	if err != nil || at < 0 {
+	if err != nil || at < 0 || spec.Role == Admin && !request.Standing.Admin {
 		return nil
 	}
-	values, err := spec.Args[at].suggest(&call{Runner: r, Request: request, args: request.Args}, ctx)
+	values, err := spec.Args[at].suggest(&call{Runner: r, Request: request, spec: spec, args: request.Args}, ctx)
 	if err != nil {
 		r.Logger.Error("suggestions failed", "command", spec.Path, "error", err)
 		return nil
@@ -39,10 +38,10 @@ func (r *Runner) Suggest(ctx context.Context, request Request, argument string, 
 	return matches[:min(len(matches), limit)]
 }
 
-func (c *call) contextNames(ctx context.Context) ([]string, error) {
-	shelf, err := c.Engine.Library.Shelf(ctx, c.At.Team)
+func (c *call) itemNames(ctx context.Context) ([]string, error) {
+	shelf, err := c.shelf(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return shelf.Names(library.Context), nil
+	return shelf.Names(c.spec.kind()), nil
 }

@@ -11,7 +11,10 @@ import (
 func (c Config) CheckServe() error {
 	var p problems
 	c.checkSlack(&p)
-	if c.Slack.BotToken != "" || c.Slack.AppToken != "" || c.Slack.SigningSecret != "" {
+	if c.Discord.PublicKey != "" && c.Discord.BotToken == "" {
+		p.addf("%s needs a bot token; set DISCORD_BOT_TOKEN (under the app's Bot page)", c.named("discord.public_key"))
+	}
+	if c.Slack.BotToken != "" || c.Slack.AppToken != "" || c.Slack.SigningSecret != "" || c.Discord.BotToken != "" {
 		c.checkModel(&p)
 	}
 	c.checkListeners(&p)
@@ -74,7 +77,9 @@ func (c Config) checkSlack(p *problems) {
 }
 
 func (c Config) checkListeners(p *problems) {
-	if c.Listen == Off && c.needsWebhook() {
+	if c.Listen == Off && c.Discord.PublicKey != "" {
+		p.addf("%s is off, so Discord's interactions cannot arrive over HTTP; give it an address, or unset %s", c.named("listen"), c.named("discord.public_key"))
+	} else if c.Listen == Off && c.needsWebhook() {
 		p.addf("%s is off, so Slack's events cannot arrive over HTTP; give it an address, or set SLACK_APP_TOKEN for Socket Mode", c.named("listen"))
 	}
 	host, port, err := net.SplitHostPort(c.Address)

@@ -35,23 +35,35 @@ type Config struct {
 	// Home is the data folder as given; DatabasePath resolves it.
 	Home           string             `key:"home"`
 	DefaultContext string             `key:"default_context"`
+	FallbackModel  string             `key:"fallback_model" form:"word"`
 	Scope          string             `key:"scope" oneof:"thread,channel" default:"thread"`
+	Follow         string             `key:"follow" oneof:"asker,everyone,nobody" default:"asker"`
+	Buttons        bool               `key:"buttons" default:"true"`
 	Channels       map[string]Channel `key:"channels" form:"channel"`
+	// Teams joins workspaces and servers, by their IDs, under a name.
+	Teams map[string][]string `key:"teams" form:"word"`
 
-	Log     Log     `key:"log"`
-	Slack   Slack   `key:"slack"`
-	Redis   Redis   `key:"redis"`
-	Model   Model   `key:"model"`
-	History History `key:"history"`
-	Turns   Turns   `key:"turns"`
-	Queue   Queue   `key:"queue"`
+	Log     Log                   `key:"log"`
+	Slack   Slack                 `key:"slack"`
+	Discord Discord               `key:"discord"`
+	Redis   Redis                 `key:"redis"`
+	Model   Model                 `key:"model"`
+	Models  map[string]NamedModel `key:"models" form:"word"`
+	Access  Access                `key:"access"`
+	Limits  Limits                `key:"limits"`
+	State   State                 `key:"state"`
+	History History               `key:"history"`
+	Turns   Turns                 `key:"turns"`
+	Queue   Queue                 `key:"queue"`
 
 	origins map[string]origin // by variable name, for the messages of later checks
 }
 
 // Channel overrides settings for one channel. An empty field overrides nothing.
 type Channel struct {
-	Scope string `key:"scope" oneof:"thread,channel"`
+	Scope  string   `key:"scope" oneof:"thread,channel"`
+	Follow string   `key:"follow" oneof:"asker,everyone,nobody"`
+	Models []string `key:"models" form:"word"`
 }
 
 // Log says what is logged, and how.
@@ -66,33 +78,47 @@ type Slack struct {
 	AppToken      Secret `key:"app_token" env:"SLACK_APP_TOKEN"`
 	SigningSecret Secret `key:"signing_secret" env:"SLACK_SIGNING_SECRET"`
 	// APIURL ends in a slash, or is empty for Slack's own.
-	APIURL string `key:"api_url" env:"SLACK_API_URL" form:"api-url"`
+	APIURL    string `key:"api_url" env:"SLACK_API_URL" form:"api-url"`
+	Streaming bool   `key:"streaming" default:"false"`
+	AgentView bool   `key:"agent_view" default:"false"`
+}
+
+// Discord holds the Discord app's credentials, and how the bot connects.
+type Discord struct {
+	BotToken Secret `key:"bot_token" env:"DISCORD_BOT_TOKEN"`
+	// APIURL ends in a slash, or is empty for Discord's own.
+	APIURL    string `key:"api_url" env:"DISCORD_API_URL" form:"api-url"`
+	PublicKey string `key:"public_key" env:"DISCORD_PUBLIC_KEY" form:"public-key"`
+	Shards    int    `key:"shards" max:"256"`
+	Threads   bool   `key:"threads" default:"true"`
 }
 
 // Redis selects the Redis store when URL is set.
 type Redis struct {
-	URL    Secret `key:"url" env:"REDIS_URL" form:"redis-url"`
-	Prefix string `key:"prefix" form:"key-prefix" default:"parley"`
+	URL              Secret   `key:"url" env:"REDIS_URL" form:"redis-url"`
+	Prefix           string   `key:"prefix" form:"key-prefix" default:"parley"`
+	Cluster          bool     `key:"cluster" default:"false"`
+	SentinelMaster   string   `key:"sentinel_master"`
+	SentinelPassword Secret   `key:"sentinel_password"`
+	Addresses        []string `key:"addresses" form:"address"`
+	CAFile           string   `key:"ca_file"`
+	CertFile         string   `key:"cert_file"`
+	KeyFile          string   `key:"key_file"`
 }
 
-// Model describes an OpenAI-compatible server and how to ask it.
-type Model struct {
-	BaseURL         string        `key:"base_url" env:"OPENAI_BASE_URL" form:"model-url"`
-	APIKey          Secret        `key:"api_key" env:"OPENAI_API_KEY"`
-	Name            string        `key:"name" env:"OPENAI_MODEL"`
-	Temperature     *float64      `key:"temperature" max:"2"`
-	TopP            *float64      `key:"top_p" max:"1"`
-	MaxTokens       int           `key:"max_tokens" max:"10000000"`
-	TokenField      string        `key:"token_field" oneof:"max_tokens,max_completion_tokens"`
-	ReasoningEffort string        `key:"reasoning_effort" form:"word"`
-	AzureAPIVersion string        `key:"azure_api_version" form:"word"`
-	Retries         int           `key:"retries" max:"10" default:"3"`
-	StallTimeout    time.Duration `key:"stall_timeout" min:"100ms" max:"24h" default:"2m"`
+// State is the type of a session's state, and whether the model may change it.
+type State struct {
+	// SchemaFile holds a JSON Schema.
+	SchemaFile string `key:"schema_file"`
+	Tool       bool   `key:"tool" default:"true"`
 }
 
-// History bounds what a turn reads.
+// History bounds what a turn reads, and how long it is kept.
 type History struct {
-	MaxMessages int `key:"max_messages" min:"1" max:"10000" default:"100"`
+	MaxMessages   int  `key:"max_messages" min:"1" max:"10000" default:"100"`
+	MaxTokens     int  `key:"max_tokens" min:"100" max:"10000000" default:"64000"`
+	Summary       bool `key:"summary" default:"true"`
+	RetentionDays int  `key:"retention_days" max:"36500"`
 }
 
 // Turns bounds the work on each turn, and how many run at once.
@@ -102,6 +128,8 @@ type Turns struct {
 	Lease       time.Duration `key:"lease" min:"100ms" max:"10m" default:"10s"`
 	Attempts    int           `key:"attempts" min:"1" max:"100" default:"5"`
 	Drain       time.Duration `key:"drain" min:"0s" max:"1h" default:"20s"`
+	ToolRounds  int           `key:"tool_rounds" min:"1" max:"100" default:"8"`
+	ToolTimeout time.Duration `key:"tool_timeout" min:"10ms" max:"24h" default:"1m"`
 }
 
 // Queue bounds the messages that wait.
@@ -125,7 +153,7 @@ func (c Config) ListenAddress() string {
 }
 
 func (c Config) needsWebhook() bool {
-	return c.Slack.SigningSecret != "" && c.Slack.AppToken == ""
+	return c.Slack.SigningSecret != "" && c.Slack.AppToken == "" || c.Discord.PublicKey != ""
 }
 
 // DatabasePath returns where the embedded store lives, and creates nothing.

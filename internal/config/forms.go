@@ -12,9 +12,13 @@ import (
 
 var (
 	channelID = regexp.MustCompile(`^([CDG][A-Z]*\d[A-Z\d]*|\d+)$`)
-	word      = regexp.MustCompile(`^[\w.-]+$`)
-	keyPrefix = regexp.MustCompile(`^[\w.:/-]+$`) // braces would change a key's hash tag
-	hostName  = regexp.MustCompile(`^[\w.:%-]*$`)
+	// A Slack ID in lower case could as well be a name, so it must have a digit.
+	anyID       = regexp.MustCompile(`^([A-Z][A-Z\d]{3,}|(?i:[CDGSTUWE][A-Z]*\d[A-Z\d]*)|\d+)$`)
+	workspaceID = regexp.MustCompile(`^([TE][A-Z]*\d[A-Z\d]*|[TE][A-Z]{6,}|\d+)$`)
+	publicKey   = regexp.MustCompile(`^[\da-f]{64}$`)
+	word        = regexp.MustCompile(`^[\w.-]+$`)
+	keyPrefix   = regexp.MustCompile(`^[\w.:/-]+$`) // braces would change a key's hash tag
+	hostName    = regexp.MustCompile(`^[\w.:%-]*$`)
 )
 
 // checkForm checks a value against a form tag, and returns it in canonical form.
@@ -33,6 +37,11 @@ func checkForm(form, value string) (string, error) {
 		return checkRedisURL(value)
 	case "channel":
 		return match(channelID, strings.ToUpper(value), "name the channel by its ID, such as C0123ABCD, which ends its link")
+	case "id":
+		id, err := match(anyID, value, "must be an ID, such as U0123ABCD or 123456789012345678, and not a name")
+		return strings.ToUpper(id), err
+	case "public-key":
+		return match(publicKey, strings.ToLower(value), "must be the 64 hex digits of the Public Key, under the app's General Information")
 	case "word":
 		return match(word, strings.ToLower(value), "must be one word of letters, digits and _ . -")
 	case "key-prefix":

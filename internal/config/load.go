@@ -7,10 +7,7 @@ import (
 	"strings"
 )
 
-const (
-	configVariable = "PARLEY_CONFIG"
-	openAIURL      = "https://api.openai.com/v1"
-)
+const configVariable = "PARLEY_CONFIG"
 
 // Sources says where settings come from. Each beats the ones below it.
 type Sources struct {
@@ -29,11 +26,11 @@ func Load(sources Sources) (Config, error) {
 		return Config{}, err
 	}
 	c.origins = origins
-	// An Azure key must not be sent to OpenAI for want of a URL.
-	if m := &c.Model; m.BaseURL == "" && m.APIKey != "" && m.AzureAPIVersion == "" {
-		m.BaseURL = openAIURL
-	}
-	return c, nil
+	c.resolveModels()
+	var p problems
+	c.checkModelNames(&p)
+	c.checkTeams(&p)
+	return c, p.err()
 }
 
 // entry is a value that one source gives for one setting, not yet parsed.

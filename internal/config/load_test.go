@@ -104,7 +104,7 @@ func TestLoad(t *testing.T) {
 			env:  []string{"PARLEY_CHANNELS_C1A_SCOPE=thread", "PARLEY_CHANNELS_C2_SCOPE=channel"},
 			yaml: "channels:\n  c1a:\n    scope: channel\n  12345678901234567890123: {scope: Channel}",
 		}, func(c *Config) {
-			c.Channels = map[string]Channel{"C1A": {"thread"}, "C2": {"channel"}, "12345678901234567890123": {"channel"}}
+			c.Channels = map[string]Channel{"C1A": {Scope: "thread"}, "C2": {Scope: "channel"}, "12345678901234567890123": {Scope: "channel"}}
 		}},
 		"YAML values stay as written": {given{yaml: "%YAML 1.2\n---\naddress: OFF\napi_key: 007\nhome: >\n  1.10\nlog:\nscope: ~\n...\n"},
 			func(c *Config) { c.Address, c.APIKey, c.Home = Off, "007", "1.10" }},

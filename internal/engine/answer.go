@@ -1,78 +1,100 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/parley/parley/internal/library"
+	"github.com/parley/parley/internal/llm"
+	"github.com/parley/parley/internal/outcome"
 	"github.com/parley/parley/internal/refusal"
 	"github.com/parley/parley/internal/session"
+	"github.com/parley/parley/internal/usage"
 )
+
+// ErrStopped, as the cause of Answer's context, ends the turn with what has been
+// said so far.
+var ErrStopped = errors.New("someone stopped the answer")
 
 var (
 	errTimeout = errors.New("turn timed out")
+	errNoText  = errors.New("the model gave no text")
 	errNoModel = refusal.New(refusal.Invalid, "No model is set up. Set OPENAI_MODEL, with OPENAI_API_KEY or OPENAI_BASE_URL.")
 )
 
 // Draft is a finished turn that is not stored yet.
 type Draft struct {
-	Turn session.Turn
+	Turn  session.Turn
+	Usage llm.Usage
 	// Cause is why a failed turn failed. It is safe to log, and not to show in chat.
 	Cause error
 
 	request Request
-	picked  library.Ref
+	// answered is the plan of a turn that has an answer.
+	answered *plan
 }
 
 // Answer builds the prompt and streams the model. When the model fails, the
 // result is a failed turn. An error means that the turn did not take place: the
 // request was refused, the store failed or ctx ended.
 func (e *Engine) Answer(ctx context.Context, view session.View, request Request) (Draft, error) {
-	if e.model == nil {
+	draft, err := e.answer(ctx, view, request)
+	if err != nil && errors.Is(context.Cause(ctx), ErrStopped) {
+		draft, err = newDraft(request, session.Failed, "Stopped before there was an answer."), nil
+		draft.Turn.Fault, draft.Cause = outcome.Stopped, ErrStopped
+	}
+	return draft, err
+}
+
+func (e *Engine) answer(ctx context.Context, view session.View, request Request) (Draft, error) {
+	p, err := e.newPlan(ctx, view, request)
+	if err != nil {
+		return Draft{}, err
+	}
+	defer p.close()
+	if p.model.Streamer == nil {
 		return Draft{}, errNoModel
 	}
-	p, err := e.plan(ctx, view, request)
-	if err != nil {
+	if err := e.Usage.Admit(ctx, p.setup.Account, request.Turn); err != nil {
 		return Draft{}, err
 	}
 	limited, cancel := context.WithTimeoutCause(ctx, e.config.Timeout, errTimeout)
 	defer cancel()
-	reply, err := e.model.Stream(limited, p.request(), request.OnText)
-	if err != nil && ctx.Err() != nil {
-		return Draft{}, context.Cause(ctx)
-	}
+	reply, err := p.converse(limited)
+	p.setup.Account.Model = p.model.Name
+	e.Usage.Record(p.setup.Account, usage.Amount{Turns: 1, Input: int64(p.used.Input), Output: int64(p.used.Output)})
 	if err != nil && limited.Err() != nil {
-		err = errTimeout
+		err = context.Cause(limited)
 	}
-	if strings.TrimSpace(reply.Text) == "" {
-		return e.Fail(request, failureNotice(reply, err), orEmptyAnswer(err)), nil
+	spoke := session.Turn{Messages: p.said}.Answer() != ""
+	switch {
+	case err != nil && ctx.Err() != nil && (!spoke || !errors.Is(err, ErrStopped)):
+		return Draft{}, context.Cause(ctx)
+	case !spoke:
+		return e.Fail(request, outcome.ModelError, p.failureNotice(reply, err), cmp.Or(err, errNoText)), nil
 	}
-	draft := newDraft(request, session.Answered, joinNotices(endNotice(reply, err), missingNotice(p.Context)))
-	draft.picked = p.picked
-	draft.Turn.Messages = append(draft.Turn.Messages, session.Message{Role: session.Assistant, Text: reply.Text})
+	draft := newDraft(p.Request, session.Answered, p.notices(reply, err))
+	draft.Turn.Messages = append(draft.Turn.Messages, p.said...)
+	draft.Turn.Replaces, draft.Usage, draft.answered = p.replaces, p.used, p
+	if errors.Is(err, ErrStopped) {
+		draft.Turn.Fault = outcome.Stopped
+	}
 	return draft, nil
 }
 
 // Fail logs the cause, and returns a failed turn whose notice refers to that line.
-func (e *Engine) Fail(request Request, notice string, cause error) Draft {
-	e.config.Logger.Error("turn failed", "ref", request.Turn, "session", request.At.Session, "error", cause)
-	draft := newDraft(request, session.Failed, notice+" (ref "+request.Turn+")")
-	draft.Cause = cause
+func (e *Engine) Fail(request Request, fault, notice string, cause error) Draft {
+	e.config.Logger.Error("turn failed", "ref", request.Turn, "session", request.At.Session, "outcome", fault, "error", cause)
+	draft := newDraft(request, session.Failed, joinNotices(notice, request.Notice, "(ref "+request.Turn+")"))
+	draft.Turn.Fault, draft.Cause = fault, cause
 	return draft
 }
 
-func newDraft(request Request, outcome session.Outcome, notice string) Draft {
+func newDraft(request Request, ending session.Outcome, notice string) Draft {
 	return Draft{request: request, Turn: session.Turn{
-		ID: request.Turn, At: time.Now().UTC(), Outcome: outcome, Notice: notice, Messages: slices.Clone(request.Input),
+		ID: request.Turn, At: time.Now().UTC(), Outcome: ending, Notice: notice,
+		Messages: slices.Clone(request.Input), Task: request.Task, Entry: request.Entry,
 	}}
-}
-
-func orEmptyAnswer(err error) error {
-	if err == nil {
-		return errors.New("the model gave no text")
-	}
-	return err
 }

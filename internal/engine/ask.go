@@ -5,7 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 
-	"github.com/parley/parley/internal/queue"
+	"github.com/parley/parley/internal/lease"
 	"github.com/parley/parley/internal/session"
 )
 
@@ -21,36 +21,29 @@ func (f *Failure) Unwrap() error { return f.Cause }
 // Ask runs one turn for a caller who waits for it. It takes the session's lease,
 // so it never interleaves with another turn, from chat or from any process. The
 // caller sees a failure at once, so a turn that fails is not stored.
-func (e *Engine) Ask(ctx context.Context, request Request) (session.Turn, error) {
+func (e *Engine) Ask(ctx context.Context, request Request) (draft Draft, err error) {
 	if request.Turn == "" {
 		request.Turn = NewRef()
 	}
 	if request.At.Session == "" {
-		draft, err := e.answerOrFail(ctx, session.View{}, request)
-		return draft.Turn, err
+		return e.answerOrFail(ctx, session.View{}, request)
 	}
-	if err := request.At.Check(); err != nil {
-		return session.Turn{}, err
-	}
-	held, err := e.Leases.Acquire(ctx, request.At.Session)
-	if err != nil {
-		return session.Turn{}, err
-	}
-	defer func() { _ = held.Release(queue.Release{}) }() // otherwise it runs out
-	ctx = held.Context()
-
-	view, err := e.Read(ctx, request.At.Address)
-	if err != nil {
-		return session.Turn{}, err
-	}
-	if err := held.Confirm(ctx); err != nil {
-		return session.Turn{}, err
-	}
-	draft, err := e.answerOrFail(ctx, view, request)
-	if err != nil {
-		return session.Turn{}, err
-	}
-	return e.Commit(ctx, held, view, draft)
+	err = e.holding(ctx, request.At.Address, func(held *lease.Lease) error {
+		ctx := held.Context()
+		view, err := e.Read(ctx, request.At.Address)
+		if err != nil {
+			return err
+		}
+		if err := held.Confirm(ctx); err != nil {
+			return err
+		}
+		if draft, err = e.answerOrFail(ctx, view, request); err != nil {
+			return err
+		}
+		draft.Turn, err = e.Commit(ctx, held, view, draft)
+		return err
+	})
+	return draft, err
 }
 
 func (e *Engine) answerOrFail(ctx context.Context, view session.View, request Request) (Draft, error) {

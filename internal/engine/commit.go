@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -29,7 +30,10 @@ const commitPatience = 30 * time.Second
 // Commands change a session without the lease, so after a conflict Commit reads
 // and renews again, and puts the turn on top of what it finds.
 func (e *Engine) Commit(ctx context.Context, held *lease.Lease, view session.View, draft Draft) (session.Turn, error) {
-	err := e.Sessions.Commit(ctx, draft.onto(view))
+	err := held.Check(ctx) // spares a paused process the race with its successor
+	if err == nil {
+		err = e.write(ctx, view, draft)
+	}
 	if err == nil {
 		return draft.Turn, nil
 	}
@@ -60,21 +64,62 @@ func (e *Engine) commitAfresh(ctx context.Context, held *lease.Lease, at session
 	if stored != nil {
 		return *stored, nil
 	}
-	return draft.Turn, e.Sessions.Commit(ctx, draft.onto(view))
+	return draft.Turn, e.write(ctx, view, draft)
 }
 
-// onto returns the edit that adds the draft to the viewed thread.
-func (d Draft) onto(view session.View) session.Edit {
+func (e *Engine) write(ctx context.Context, view session.View, draft Draft) error {
+	edit := draft.Onto(view)
+	err := e.Sessions.Commit(ctx, edit)
+	if err == nil && draft.answered != nil {
+		draft.answered.summarizeSoon(edit.Own)
+	}
+	return err
+}
+
+// Onto returns the edit that adds the draft to the viewed thread.
+func (d Draft) Onto(view session.View) session.Edit {
 	edit := session.Edit{View: view, Append: []session.Turn{d.Turn}}
 	d.request.At.Stamp(&edit.Head)
-	edit.Own.Starter = cmp.Or(edit.Own.Starter, d.request.asker())
-	if d.picked != (library.Ref{}) {
-		edit.Head.Settings.Context = d.picked
-	}
+	edit.Own.Starter = cmp.Or(edit.Own.Starter, d.request.Asker)
 	if d.request.At.Extent != locate.Named {
 		edit.Head.Queued = session.Mark{Turn: d.Turn.ID, Position: view.Length}
 	}
+	if d.answered != nil {
+		d.answered.keepPicks(&edit)
+		d.answered.keepEffects(&edit)
+	}
 	return edit
+}
+
+func (p *plan) keepPicks(edit *session.Edit) {
+	switch {
+	case p.System != "":
+		edit.Own.System, edit.Own.Context = p.System, library.Ref{}
+	case p.Context == "":
+	case edit.Thread == session.MainThread:
+		edit.Own.System, edit.Head.Settings.Context = "", p.picked
+	default:
+		edit.Own.System, edit.Own.Context = "", p.picked
+	}
+}
+
+// keepEffects stores what an answer changes besides the log. A failed turn changes
+// none of it.
+func (p *plan) keepEffects(edit *session.Edit) {
+	edit.Own.Seen = cmp.Or(p.Seen, edit.Own.Seen)
+	if p.shortened {
+		edit.Own.From = min(p.windowStart(), edit.Length)
+	}
+	if last, position := edit.LastAsked(); p.replaced != nil && last != nil && last.ID == p.replaced.Turn {
+		edit.Replace, edit.Head.State = map[int]session.Turn{position: last.Removal()}, p.before
+		if edit.Own.Revision++; edit.Own.Summary.Through > position {
+			edit.Own.Summary = session.Summary{}
+		}
+	}
+	edit.Own.Undo = session.Undo{}
+	if !bytes.Equal(p.state, p.prompt.State) {
+		edit.Head.State, edit.Own.Undo = p.state, session.Undo{Turn: p.Turn, Before: p.before, After: p.state}
+	}
 }
 
 // MarkUndelivered records that nobody saw a stored turn, which keeps it out of

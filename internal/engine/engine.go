@@ -1,18 +1,25 @@
-// Package engine answers one turn and commits it. The bots, the terminal and the
-// Go API all go through it.
+// Package engine answers one turn and commits it. The bots, the terminal, REST and
+// the Go API all go through it.
 package engine
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/parley/parley/internal/lease"
 	"github.com/parley/parley/internal/library"
 	"github.com/parley/parley/internal/llm"
+	"github.com/parley/parley/internal/prompt"
+	"github.com/parley/parley/internal/queue"
 	"github.com/parley/parley/internal/session"
+	"github.com/parley/parley/internal/state"
 	"github.com/parley/parley/internal/storage"
+	"github.com/parley/parley/internal/usage"
 )
 
 // Config is what an engine needs.
@@ -20,61 +27,152 @@ type Config struct {
 	Backend storage.Backend
 	Library *library.Library
 	Logger  *slog.Logger
-	// Model may lack its BaseURL; then requests can be shown but not sent.
-	Model llm.Config
-	// Streamer, if set, answers in place of a client made from Model.
-	Streamer       Streamer
+	// Observer may be nil.
+	Observer Observer
+
+	// Models has the default first. That one may lack its BaseURL; then requests
+	// can be shown but not sent.
+	Models []ModelConfig
+	// Fallback names the model that takes over when another is not available.
+	Fallback string
+	// ChannelModels lists, by the platform's channel ID, the only models allowed
+	// there. The first is that channel's default.
+	ChannelModels  map[string][]string
 	DefaultContext string
-	// MaxMessages bounds the history in a prompt.
-	MaxMessages int
+
+	// Schema is the type of the state; state.DefaultSchema if nil.
+	Schema *state.Schema
+	// InitialState stands for the state of a session that has none.
+	InitialState json.RawMessage
+	// Tools are offered in every turn that has a session.
+	Tools []Tool
+	// ToolRounds bounds the model calls that may ask for tools in one turn, and
+	// ToolTimeout each run of a tool.
+	ToolRounds  int
+	ToolTimeout time.Duration
+
+	Budget prompt.Budget
+	// Summaries folds the turns that leave the budget into a summary.
+	Summaries bool
+	Limits    usage.Limits
 	// Lease is how long a session stays held after the last renewal.
 	Lease time.Duration
 	// Timeout bounds the model's part of a turn.
 	Timeout time.Duration
 }
 
-// Streamer asks a model, as llm.Client does.
-type Streamer interface {
-	Stream(ctx context.Context, request llm.Request, onText func(delta string)) (llm.Reply, error)
+// Observer is told what happens, for metrics. Its methods must not block.
+type Observer interface {
+	FirstToken(model string, after time.Duration)
+	Tokens(model string, used llm.Usage)
+	Outcome(platform, outcome string)
+	// Takeover is a turn that was begun again after a crash or a handover.
+	Takeover(platform string)
 }
+
+type unobserved struct{}
+
+func (unobserved) FirstToken(string, time.Duration) {}
+func (unobserved) Tokens(string, llm.Usage)         {}
+func (unobserved) Outcome(string, string)           {}
+func (unobserved) Takeover(string)                  {}
 
 // Engine is safe for concurrent use.
 type Engine struct {
 	Sessions *session.Store
 	Library  *library.Library
 	Leases   *lease.Keeper
+	Queue    queue.Queue
+	Usage    *usage.Ledger
+	Schema   *state.Schema
+	Observer Observer
 
 	config Config
-	model  Streamer
+	models []*model
+
+	// Summaries are written in the background, until closing.
+	background sync.WaitGroup
+	alive      context.Context
+	abandon    context.CancelFunc
 }
 
-// New returns an engine. It opens no connection.
-func New(config Config) (*Engine, error) {
-	if config.Lease <= 0 || config.Timeout <= 0 {
-		return nil, errors.New("engine: the lease and the timeout must be above zero")
+// New returns an engine, which the caller must close. It opens no connection.
+func New(config Config) (e *Engine, err error) {
+	if config.Lease <= 0 || config.Timeout <= 0 || config.ToolTimeout <= 0 || config.ToolRounds < 1 || len(config.Models) == 0 {
+		return nil, errors.New("engine: it needs a model, and a lease, timeouts and rounds above zero")
 	}
-	e := &Engine{
+	if err := CheckTools(config.Tools); err != nil {
+		return nil, err
+	}
+	e = &Engine{
 		Sessions: session.NewStore(config.Backend.Sessions()),
 		Library:  config.Library,
 		Leases:   lease.NewKeeper(config.Backend.Queue(), config.Lease),
+		Queue:    config.Backend.Queue(),
+		Usage:    usage.NewLedger(config.Backend.Meters(), config.Limits, config.Logger),
+		Schema:   config.Schema,
+		Observer: cmp.Or[Observer](config.Observer, unobserved{}),
 		config:   config,
-		model:    config.Streamer,
 	}
-	if e.model == nil && config.Model.BaseURL != "" {
-		client, err := llm.New(config.Model)
+	if e.Schema == nil {
+		if e.Schema, err = state.Parse([]byte(state.DefaultSchema)); err != nil {
+			return nil, err
+		}
+	}
+	for _, described := range config.Models {
+		m, err := newModel(described)
 		if err != nil {
 			return nil, err
 		}
-		e.model = client
+		e.models = append(e.models, m)
 	}
+	e.alive, e.abandon = context.WithCancel(context.Background())
 	return e, nil
+}
+
+// Close waits for summaries that are being written until ctx ends, and stores the
+// last counts. No turn may be running.
+func (e *Engine) Close(ctx context.Context) {
+	defer e.abandon()
+	defer context.AfterFunc(ctx, e.abandon)()
+	e.background.Wait()
+	e.Usage.Flush()
+	for _, m := range e.models {
+		m.close()
+	}
 }
 
 // Read returns as much of a thread as a turn needs.
 func (e *Engine) Read(ctx context.Context, at session.Address) (session.View, error) {
 	// An answered turn has at least two messages. One turn more keeps a failed
 	// turn from shortening the window, and lets a commit find its own turn.
-	return e.Sessions.Read(ctx, at, e.config.MaxMessages/2+1)
+	return e.Sessions.Read(ctx, at, e.config.Budget.Messages/2+1)
+}
+
+// StateOf returns a session's state.
+func (e *Engine) StateOf(head session.Head) json.RawMessage {
+	if len(head.State) == 0 {
+		return e.config.InitialState
+	}
+	return head.State
+}
+
+// Hold runs do while no turn runs in a session, waiting for one that does. Any
+// change to a state or a whole history needs this, or a turn could undo it.
+func (e *Engine) Hold(ctx context.Context, id string, do func(ctx context.Context) error) error {
+	return e.holding(ctx, session.Address{Session: id, Thread: session.MainThread}, func(held *lease.Lease) error { return do(held.Context()) })
+}
+
+func (e *Engine) holding(ctx context.Context, at session.Address, do func(*lease.Lease) error) error {
+	if err := at.Check(); err != nil {
+		return err
+	}
+	held, err := e.Leases.Acquire(ctx, at.Session)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = held.Release(queue.Release{}) }() // otherwise it runs out
+	return do(held)
 }
 
 // Timeout is the longest that the model's part of a turn can take.

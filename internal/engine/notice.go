@@ -7,12 +7,13 @@ import (
 
 	"github.com/parley/parley/internal/library"
 	"github.com/parley/parley/internal/llm"
+	"github.com/parley/parley/internal/session"
 	"github.com/parley/parley/internal/text"
 )
 
 // failureNotice tells the asker why there is no answer. Nothing that the
 // provider wrote goes into it.
-func failureNotice(reply llm.Reply, err error) string {
+func (p *plan) failureNotice(reply llm.Reply, err error) string {
 	if failure, ok := errors.AsType[*llm.Error](err); ok {
 		return faultNotice(failure.Fault)
 	}
@@ -21,6 +22,8 @@ func failureNotice(reply llm.Reply, err error) string {
 		return "The model did not answer within the time limit."
 	case err != nil:
 		return faultNotice(llm.Unavailable)
+	case p.outOfRounds:
+		return "The model kept calling tools and gave no answer."
 	case reply.End == llm.Filtered:
 		return "The provider's content filter withheld the answer."
 	case reply.Reasoning != "" && reply.End != llm.Complete:
@@ -42,7 +45,7 @@ func faultNotice(fault llm.Fault) string {
 	case llm.NoModel:
 		return "The model's server does not know the model that Parley is set to use. Whoever runs Parley needs to look at it."
 	case llm.Overflow:
-		return "This is more than the model can read at once. Send less, or reset the session."
+		return "This is more than the model can read at once, even without the history. Send less, or pick a shorter context."
 	case llm.NoImages:
 		return "This model cannot read images."
 	case llm.Blocked:
@@ -59,6 +62,8 @@ func faultNotice(fault llm.Fault) string {
 func endNotice(reply llm.Reply, err error) string {
 	const incomplete = "This answer is incomplete: "
 	switch {
+	case errors.Is(err, ErrStopped):
+		return incomplete + "it was stopped."
 	case errors.Is(err, errTimeout):
 		return incomplete + "it reached the time limit."
 	case err != nil, reply.End == llm.Cut:
@@ -75,16 +80,37 @@ func endNotice(reply llm.Reply, err error) string {
 	return ""
 }
 
-// missingNotice makes a fall-back from a deleted context visible.
-func missingNotice(choice library.Choice) string {
+// notices says what an answer lacks, and what was given up to get it.
+func (p *plan) notices(reply llm.Reply, err error) string {
+	notices := []string{endNotice(reply, err), p.Notice, missingNotice(library.Context, p.setup.Context), missingNotice(library.Strategy, p.setup.Strategy)}
+	hasImage := slices.ContainsFunc(p.Input, func(m session.Message) bool { return slices.ContainsFunc(m.Files, session.File.IsImage) })
+	for _, notice := range []struct {
+		due  bool
+		text string
+	}{
+		{p.outOfRounds, "This answer is incomplete: the model kept calling tools."},
+		{p.shortened, "The model could not take the whole history, so older messages were left out."},
+		{p.prompt.NoImages && hasImage, "This model cannot read images, so it did not see yours."},
+		{p.fellBack, "The usual model was not available, so " + text.Quote(p.model.Name) + " answered."},
+		{p.setup.Model.Missing != "" && p.Model == "", "The model " + text.Quote(p.setup.Model.Missing) + " is no longer allowed here."},
+	} {
+		if notice.due {
+			notices = append(notices, notice.text)
+		}
+	}
+	return joinNotices(notices...)
+}
+
+// missingNotice makes a fall-back from a deleted item visible.
+func missingNotice(kind library.Kind, choice library.Choice) string {
 	if len(choice.Missing) == 0 {
 		return ""
 	}
-	used := "no context was used"
+	used := "no " + string(kind)
 	if choice.Rule != library.NoRule {
-		used = text.Quote(choice.Item.Name) + " was used"
+		used = text.Quote(choice.Item.Name)
 	}
-	return "The context " + text.Quote(choice.Missing[0]) + " no longer exists, so " + used + "."
+	return "The " + string(kind) + " " + text.Quote(choice.Missing[0]) + " no longer exists, so " + used + " was used."
 }
 
 func joinNotices(notices ...string) string {

@@ -16,7 +16,7 @@ import (
 
 const (
 	// maxBeat bounds the time between renewals, which also carry signals.
-	maxBeat = time.Second
+	maxBeat = 750 * time.Millisecond
 	// The pause between tries at a session that someone else holds.
 	firstPause, maxPause = 2 * time.Millisecond, 100 * time.Millisecond
 )
@@ -73,7 +73,7 @@ func (k *Keeper) Acquire(ctx context.Context, session string) (*Lease, error) {
 }
 
 func (k *Keeper) keep(ctx context.Context, claim queue.Lease, token string, asked time.Time) *Lease {
-	l := &Lease{Claimed: claim, keeper: k, hold: queue.Hold{Session: claim.Session, Token: token}, renewed: asked}
+	l := &Lease{Claimed: claim, keeper: k, hold: queue.Hold{Session: claim.Session, Token: token}, renewed: asked, signal: claim.Signal}
 	l.ctx, l.cancel = context.WithCancelCause(ctx)
 	k.mu.Lock()
 	defer k.mu.Unlock()

@@ -25,6 +25,8 @@ type Lease struct {
 
 	mu      sync.Mutex
 	renewed time.Time // when the last good renewal was asked for
+	signal  string
+	listen  func(signal string)
 }
 
 // Context ends with the cause queue.ErrLost once another worker has the session.
@@ -97,5 +99,20 @@ func (l *Lease) update(status queue.Status, asked time.Time) {
 	defer l.mu.Unlock()
 	if asked.After(l.renewed) {
 		l.renewed = asked
+	}
+	if status.Signal != "" && status.Signal != l.signal {
+		if l.signal = status.Signal; l.listen != nil {
+			l.listen(l.signal)
+		}
+	}
+}
+
+// OnSignal has listen called with the session's signal, if it has one, and with
+// each later one. Signals come with renewals. listen must not block.
+func (l *Lease) OnSignal(listen func(signal string)) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.listen = listen; l.signal != "" {
+		listen(l.signal)
 	}
 }

@@ -24,8 +24,10 @@ func sourceOf(team string) Source {
 	return FromTeam
 }
 
+func versionPrefix(id string) string { return "version/" + id + "/" }
+
 func versionRecord(id string, number int) string {
-	return fmt.Sprintf("version/%s/%08d", id, number)
+	return fmt.Sprintf("%s%08d", versionPrefix(id), number)
 }
 
 // catalog lists a team's items. Once indexed it is shared and never changed.
@@ -33,8 +35,10 @@ type catalog struct {
 	Format int `json:"format"`
 	// Revision is random and new with each change. A counter could repeat after
 	// a restore, and leave an instance with a stale cache.
-	Revision string `json:"revision"`
-	Items    []Item `json:"items"`
+	Revision string             `json:"revision"`
+	Items    []Item             `json:"items"`
+	Default  Ref                `json:"default,omitzero"`
+	Channels map[string]Binding `json:"channels,omitempty"`
 
 	byID   map[string]int
 	byFold map[foldedName][]int
@@ -46,7 +50,7 @@ type foldedName struct {
 }
 
 func decodeCatalog(record storage.Record, source Source) (*catalog, error) {
-	c := &catalog{}
+	c := &catalog{Channels: map[string]Binding{}}
 	if record.Version != 0 {
 		if err := json.Unmarshal(record.Value, c); err != nil {
 			return nil, fmt.Errorf("decode library: %w", err)
@@ -72,6 +76,24 @@ func (c *catalog) add(item Item) {
 	c.byID[item.ID] = len(c.Items)
 	c.byFold[key] = append(c.byFold[key], len(c.Items))
 	c.Items = append(c.Items, item)
+}
+
+func (c *catalog) rename(entry *Item, name string) {
+	at := c.byID[entry.ID]
+	from, to := foldedName{entry.Kind, text.Fold(entry.Name)}, foldedName{entry.Kind, text.Fold(name)}
+	c.byFold[from] = slices.DeleteFunc(c.byFold[from], func(i int) bool { return i == at })
+	c.byFold[to] = append(c.byFold[to], at)
+	entry.Name = name
+}
+
+// liveOrLast picks the item that is not deleted, or else the newest.
+func liveOrLast(items []Item) (Item, bool) {
+	for i, item := range items {
+		if !item.Deleted || i == len(items)-1 {
+			return item, true
+		}
+	}
+	return Item{}, false
 }
 
 // alike returns the items, deleted ones too, whose names differ from name at

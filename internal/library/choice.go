@@ -1,88 +1,93 @@
 package library
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
-
-	"github.com/parley/parley/internal/storage"
 )
 
-// Situation is what decides which context applies.
+// Situation is what decides which context, strategy, model and language apply.
 type Situation struct {
 	Team    string
 	Channel string // empty outside chat
 	Starter string // the person who started the thread
-	Session Ref    // the session's pick
-	Default string // the configuration's default, by name
+	Session Picks
+	Default string // the configuration's default context, by name
 }
 
-// Rule is a reason for a context to apply.
+// Rule is a reason for something to apply.
 type Rule int
 
 // The rules, strongest first.
 const (
 	NoRule Rule = iota
+	ChannelLock
 	SessionPick
 	PersonalPick
+	ChannelDefault
+	TeamDefault
 	ConfiguredDefault
 )
 
-// Choice is the context that applies, and why.
+// Choice is the item that applies, and why.
 type Choice struct {
-	Shelf *Shelf
-	Item  Item // zero with NoRule
-	Rule  Rule
-	// Missing names the contexts that a stronger rule asked for and that no
-	// longer exist.
+	Item Item // zero with NoRule
+	Rule Rule
+	// Missing names the items that a stronger rule asked for and that no longer exist.
 	Missing []string
 }
 
+// Choices is all that the library decides for a turn.
+type Choices struct {
+	Shelf    *Shelf
+	Context  Choice
+	Strategy Choice
+	Language string
+	// ChannelModel is the model picked for the channel, which a session can override.
+	ChannelModel string
+}
+
 // Choose applies the rules. It costs one round trip while the library is unchanged.
-func (l *Library) Choose(ctx context.Context, at Situation) (Choice, error) {
+func (l *Library) Choose(ctx context.Context, at Situation) (Choices, error) {
 	shelf, records, err := l.open(ctx, at.Team, pickRecord(at.Channel, at.Starter))
 	if err != nil {
-		return Choice{}, err
+		return Choices{}, err
 	}
-	var personal Ref
-	if records[0].Version != 0 {
-		if err := json.Unmarshal(records[0].Value, &personal); err != nil {
-			return Choice{}, fmt.Errorf("decode pick: %w", err)
-		}
+	personal, err := decodePicks(records[0])
+	if err != nil {
+		return Choices{}, err
 	}
 	configured := Ref{Name: at.Default}
 	if at.Default != "" {
-		if item, err := shelf.Find(Context, at.Default); err == nil {
+		if item, found, _ := shelf.lookUp(Context, at.Default); found {
 			configured = item.Ref()
 		}
 	}
-	choice := Choice{Shelf: shelf}
-	for rule, ref := range []Ref{SessionPick: at.Session, PersonalPick: personal, ConfiguredDefault: configured} {
+	channel := shelf.Channels()[at.Channel]
+	return Choices{
+		Shelf: shelf,
+		Context: shelf.first([]Ref{
+			ChannelLock: channel.Lock, SessionPick: at.Session.Context, PersonalPick: personal.Context,
+			ChannelDefault: channel.Default, TeamDefault: shelf.TeamDefault(), ConfiguredDefault: configured,
+		}),
+		Strategy:     shelf.first([]Ref{SessionPick: at.Session.Strategy, PersonalPick: personal.Strategy}),
+		Language:     cmp.Or(at.Session.Language, personal.Language),
+		ChannelModel: channel.Model,
+	}, nil
+}
+
+// first returns the first item that still exists, of refs indexed by rule.
+func (s *Shelf) first(refs []Ref) Choice {
+	var choice Choice
+	for rule, ref := range refs {
 		if ref == (Ref{}) {
 			continue
 		}
-		if item, ok := shelf.Follow(ref); ok {
+		item, ok := s.Follow(ref)
+		if ok {
 			choice.Item, choice.Rule = item, Rule(rule)
 			break
 		}
-		choice.Missing = append(choice.Missing, ref.Name)
+		choice.Missing = append(choice.Missing, cmp.Or(item.Name, ref.Name))
 	}
-	return choice, nil
+	return choice
 }
-
-// Pick sets the context of the threads that a person starts in a channel. A zero
-// ref removes the pick.
-func (l *Library) Pick(ctx context.Context, team, channel, person string, ref Ref) (err error) {
-	change := storage.Change{Name: pickRecord(channel, person), Version: storage.AnyVersion}
-	if ref != (Ref{}) {
-		if change.Value, err = json.Marshal(ref); err != nil {
-			return err
-		}
-	}
-	if err := l.records.Write(ctx, tableOf(team), change); err != nil {
-		return fmt.Errorf("write pick: %w", err)
-	}
-	return nil
-}
-
-func pickRecord(channel, person string) string { return "pick/" + channel + "/" + person }

@@ -26,6 +26,7 @@ const (
 	MaxNameLength = 100 // characters, as in a Discord menu
 	MaxTextBytes  = 512 << 10
 	MaxItems      = 5000 // in one team, deleted ones included
+	maxEditors    = 50
 )
 
 // Kind is what an item is for.
@@ -56,16 +57,27 @@ type Item struct {
 	Version int    `json:"version"`
 	// Summary is the start of the text, for lists.
 	Summary string `json:"summary,omitempty"`
-	Deleted bool   `json:"deleted,omitempty"`
-	Source  Source `json:"-"`
+	// Digest tells whether a text is the current one without reading that.
+	Digest string `json:"digest"`
+	// Editors may change the text, besides admins.
+	Editors []Editor `json:"editors,omitempty"`
+	Deleted bool     `json:"deleted,omitempty"`
+	Source  Source   `json:"-"`
+}
+
+// Editor is a person or a group that was granted an item.
+type Editor struct {
+	Platform string `json:"platform"`
+	ID       string `json:"id"`
 }
 
 // Version is one saved text of an item. It never changes.
 type Version struct {
-	Number int       `json:"number"`
-	Text   string    `json:"text"`
-	Author string    `json:"author,omitempty"`
-	At     time.Time `json:"at"`
+	Number      int       `json:"number"`
+	Text        string    `json:"text"`
+	Description string    `json:"description,omitempty"`
+	Author      Author    `json:"author"`
+	At          time.Time `json:"at"`
 }
 
 // Ref points at an item by ID, so it survives a rename. Name is the name when it

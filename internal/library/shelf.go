@@ -45,13 +45,33 @@ func (s *Shelf) Names(kind Kind) []string {
 // Find looks a name up. An exact match wins within a layer; otherwise letter
 // case and Unicode form do not matter. The error suggests near names.
 func (s *Shelf) Find(kind Kind, name string) (Item, error) {
-	for _, layer := range s.layers {
-		if item, found, err := match(layer.live(kind, name), name); found || err != nil {
-			return item, err
-		}
+	if item, found, err := s.lookUp(kind, name); found || err != nil {
+		return item, err
 	}
 	message := "There is no " + string(kind) + " named " + text.Quote(name) + "."
 	return Item{}, refusal.New(refusal.NotFound, "%s%s", message, text.Suggest(name, s.Names(kind)))
+}
+
+// FindOrDeleted is Find, except that the team's own item is found even if it is
+// deleted, and then ahead of a global one.
+func (s *Shelf) FindOrDeleted(kind Kind, name string) (Item, error) {
+	own := s.layers[sourceOf(s.team)]
+	if item, found := liveOrLast(own.alike(kind, name)); found && item.Deleted {
+		return item, nil
+	}
+	return s.Find(kind, name)
+}
+
+// Owns reports whether an item is the team's own, and so can be changed by it.
+func (s *Shelf) Owns(item Item) bool { return item.ID != "" && item.Source == sourceOf(s.team) }
+
+func (s *Shelf) lookUp(kind Kind, name string) (Item, bool, error) {
+	for _, layer := range s.layers {
+		if item, found, err := match(layer.live(kind, name), name); found || err != nil {
+			return item, found, err
+		}
+	}
+	return Item{}, false, nil
 }
 
 // match picks, from items whose names are alike, the one that name means.
@@ -70,7 +90,8 @@ func match(items []Item, name string) (Item, bool, error) {
 	return Item{}, false, refusal.New(refusal.Invalid, "%s could mean %s. Type the one you want exactly.", text.Quote(name), text.Either(names))
 }
 
-// Follow returns the item that a reference stands for now, if there is one.
+// Follow returns the item that a reference stands for now, and whether
+// it exists. A deleted item is returned too, for its name.
 func (s *Shelf) Follow(ref Ref) (Item, bool) {
 	for _, layer := range s.layers {
 		if i, ok := layer.byID[ref.ID]; ok {

@@ -17,6 +17,7 @@ type Rules struct {
 	ChannelScope bool
 	// ChannelScopes overrides ChannelScope by channel ID.
 	ChannelScopes map[string]bool
+	Teams         Teams
 }
 
 // Extent is how far a session reaches.
@@ -50,7 +51,7 @@ func (r Rules) Locate(platform string, place adapters.Place, inPlace bool) Locat
 	at := Location{
 		Platform:     platform,
 		Place:        place,
-		Team:         key(platform, place.Workspace),
+		Team:         r.Teams.Of(platform, place.Workspace),
 		Channel:      key(platform, place.Workspace, place.Channel),
 		OpensThreads: place.Thread == "" && !place.Direct && !inPlace,
 	}
@@ -112,4 +113,10 @@ func key(parts ...string) string {
 		parts[i] = url.QueryEscape(part)
 	}
 	return strings.Join(parts, ":")
+}
+
+// PlatformID returns the platform's own ID from a MessageID.
+func PlatformID(messageID string) string {
+	id, _ := url.QueryUnescape(messageID[strings.LastIndexByte(messageID, ':')+1:])
+	return id
 }

@@ -17,6 +17,8 @@ const (
 	Conflict
 	Forbidden
 	TooLarge
+	// Limited is a rate limit or a budget.
+	Limited
 )
 
 // Error is a refusal. Its message is plain text, in whole sentences.

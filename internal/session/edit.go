@@ -2,9 +2,11 @@ package session
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/parley/parley/internal/storage"
@@ -17,6 +19,9 @@ type Edit struct {
 	ClearThread  bool // drop this thread's turns first
 	Replace      map[int]Turn
 	Append       []Turn
+	DropBlobs    []string
+	// Upkeep leaves the time of the last update as it is.
+	Upkeep bool
 }
 
 // Commit writes the edit if the session is still at the edit's version, and
@@ -28,6 +33,20 @@ func (s *Store) Commit(ctx context.Context, edit Edit) error {
 	}
 	if err := s.raw.Commit(ctx, commit); err != nil {
 		return fmt.Errorf("write session: %w", err)
+	}
+	return nil
+}
+
+// EmptyThread makes an edit drop its thread's turns, with their attachments.
+func (s *Store) EmptyThread(ctx context.Context, edit *Edit) error {
+	if edit.ClearThread, edit.Own = true, edit.Own.Emptied(); edit.ClearSession {
+		return nil
+	}
+	for turn, err := range s.Turns(ctx, edit.Address, 0) {
+		if err != nil {
+			return err
+		}
+		edit.DropBlobs = append(edit.DropBlobs, Blobs(turn.Messages)...)
 	}
 	return nil
 }
@@ -56,11 +75,19 @@ func (s *Store) Update(ctx context.Context, at Address, tail int, change func(*E
 }
 
 func (e Edit) encode() (commit storage.Commit, err error) {
-	e.Head.Format, e.Head.Updated = storage.Format, time.Now().UTC()
+	if e.Head.Format = storage.Format; !e.Upkeep {
+		e.Head.Updated = time.Now().UTC()
+	}
+	for _, turn := range e.Append {
+		e.Head.notePeople(turn.Messages)
+	}
 	if e.Head.Created.IsZero() {
 		e.Head.Created = e.Head.Updated
 	}
-	commit = storage.Commit{ID: e.Session, Version: e.Version, Clear: e.ClearSession}
+	commit = storage.Commit{ID: e.Session, Version: e.Version, Clear: e.ClearSession, Blobs: map[string][]byte{}}
+	for _, name := range e.DropBlobs {
+		commit.Blobs[name] = nil
+	}
 	if commit.Head, err = json.Marshal(e.Head); err != nil {
 		return commit, err
 	}
@@ -75,10 +102,39 @@ func (e Edit) encode() (commit storage.Commit, err error) {
 	}
 	thread.Append = make([]json.RawMessage, len(e.Append))
 	for i, turn := range e.Append {
-		if thread.Append[i], err = json.Marshal(turn); err != nil {
+		if thread.Append[i], err = json.Marshal(withBlobs(turn, commit.Blobs)); err != nil {
 			return commit, err
 		}
 	}
 	commit.Threads = []storage.ThreadChange{thread}
 	return commit, nil
+}
+
+// withBlobs moves the content of a turn's new files into blobs.
+func withBlobs(turn Turn, blobs map[string][]byte) Turn {
+	turn.Messages = slices.Clone(turn.Messages)
+	for i := range turn.Messages {
+		files := slices.Clone(turn.Messages[i].Files)
+		for j, file := range files {
+			if file.Blob == "" && len(file.Content) > 0 {
+				files[j].Blob, files[j].Size = rand.Text(), len(file.Content)
+				blobs[files[j].Blob] = file.Content
+			}
+		}
+		turn.Messages[i].Files = files
+	}
+	return turn
+}
+
+// Blobs names the stored attachments of some messages.
+func Blobs(messages []Message) []string {
+	var names []string
+	for _, message := range messages {
+		for _, file := range message.Files {
+			if file.Blob != "" {
+				names = append(names, file.Blob)
+			}
+		}
+	}
+	return names
 }

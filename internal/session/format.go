@@ -4,14 +4,20 @@ package session
 
 import (
 	"encoding/json"
+	"slices"
 	"time"
 
-	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/library"
 )
 
 // MainThread is the thread of a session that names none.
 const MainThread = "main"
+
+// Past maxPeople, a head's list of people becomes just everyone.
+const (
+	maxPeople = 200
+	everyone  = "*"
+)
 
 // Head is the part of a session that all its threads share.
 type Head struct {
@@ -22,15 +28,31 @@ type Head struct {
 	// Direct marks the session of a direct conversation.
 	Direct   bool            `json:"direct,omitempty"`
 	State    json.RawMessage `json:"state,omitempty"`
-	Settings Settings        `json:"settings,omitzero"`
+	Settings library.Picks   `json:"settings,omitzero"`
+	// People lets a person's messages be found without reading every history.
+	People []string `json:"people,omitempty"`
 	// Queued locates the latest turn that came from the queue. Only that one can
 	// be stored and not yet delivered.
 	Queued Mark `json:"queued,omitzero"`
 }
 
-// Settings are what people picked for a session.
-type Settings struct {
-	Context library.Ref `json:"context,omitzero"`
+// MayHold reports whether the session may have messages by this person.
+func (h Head) MayHold(person string) bool {
+	return slices.Contains(h.People, person) || slices.Contains(h.People, everyone)
+}
+
+func (h *Head) notePeople(messages []Message) {
+	for _, message := range messages {
+		if id := message.Author.ID; id != "" && !h.MayHold(id) {
+			h.People = append(slices.Clip(h.People), id)
+		}
+		if message.Quoted != nil {
+			h.notePeople([]Message{*message.Quoted})
+		}
+	}
+	if len(h.People) > maxPeople {
+		h.People = []string{everyone}
+	}
 }
 
 // Mark locates a turn in its thread's log.
@@ -43,65 +65,37 @@ type Mark struct {
 type Thread struct {
 	// Starter is the ID of the person who first asked in it.
 	Starter string `json:"starter,omitempty"`
+	// System, or else Context, takes the place of the session's context here.
+	System  string      `json:"system,omitempty"`
+	Context library.Ref `json:"context,omitzero"`
+	// Seen is the platform's ID of the message up to which its thread has been read.
+	Seen string `json:"seen,omitempty"`
+	// From is the position of the first turn that a prompt may hold. It moves on
+	// when a model refuses what came before.
+	From    int     `json:"from,omitempty"`
+	Summary Summary `json:"summary,omitzero"`
+	// Revision counts the changes to earlier turns, so that a summary made from the
+	// old text is not stored.
+	Revision int `json:"revision,omitempty"`
+	// Expired counts the turns that retention has emptied.
+	Expired int  `json:"expired,omitempty"`
+	Undo    Undo `json:"undo,omitzero"`
 }
 
-// Turn is one entry of a thread's log: what was asked, and what came of it.
-// History is trimmed by turns, so a tool's result never parts from its call.
-type Turn struct {
-	ID       string    `json:"id"`
-	At       time.Time `json:"at"`
-	Outcome  Outcome   `json:"outcome"`
-	Messages []Message `json:"messages"`
-	// Notice is shown after the answer, or in its place. The model never sees it.
-	Notice string `json:"notice,omitempty"`
+// Emptied returns the head for the same thread with no history.
+func (t Thread) Emptied() Thread {
+	return Thread{Starter: t.Starter, System: t.System, Context: t.Context, Seen: t.Seen, Revision: t.Revision + 1}
 }
 
-// Outcome is how a turn ended. Only answered turns reach later prompts.
-type Outcome string
-
-// The outcomes of a turn.
-const (
-	Answered    Outcome = "answered"
-	Failed      Outcome = "failed"
-	Undelivered Outcome = "undelivered"
-)
-
-// Role says who wrote a message.
-type Role string
-
-// The roles of stored messages.
-const (
-	User      Role = "user"
-	Assistant Role = "assistant"
-)
-
-// Message is one message of a turn.
-type Message struct {
-	Role Role   `json:"role"`
-	Text string `json:"text,omitempty"`
-	// ID is the identity of a message that came from a platform.
-	ID     string          `json:"id,omitempty"`
-	Author adapters.Person `json:"author,omitzero"`
-	// Quoted is the message that this one replies to.
-	Quoted *Message `json:"quoted,omitempty"`
+// Summary stands in for the first turns of a thread.
+type Summary struct {
+	Text    string `json:"text"`
+	Through int    `json:"through"` // how many turns
 }
 
-// Answer is the text that the model gave in this turn.
-func (t Turn) Answer() string {
-	for i := len(t.Messages) - 1; i >= 0 && t.Messages[i].Role != User; i-- {
-		if t.Messages[i].Role == Assistant {
-			return t.Messages[i].Text
-		}
-	}
-	return ""
-}
-
-// Holds reports whether the turn took in the platform message with this ID.
-func (t Turn) Holds(id string) bool {
-	for _, message := range t.Messages {
-		if message.ID == id {
-			return true
-		}
-	}
-	return false
+// Undo is the change that a thread's last turn made to the state.
+type Undo struct {
+	Turn   string          `json:"turn"`
+	Before json.RawMessage `json:"before,omitempty"`
+	After  json.RawMessage `json:"after"`
 }

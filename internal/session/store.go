@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/parley/parley/internal/storage"
 )
@@ -22,6 +23,17 @@ type View struct {
 	Own     Thread // the thread's own head
 	Length  int    // turns in the thread
 	Tail    []Turn // the last of them, oldest first
+}
+
+// LastAsked returns the latest turn of the tail that still has its question, and
+// its position. It returns nil if there is none.
+func (v View) LastAsked() (*Turn, int) {
+	for i := len(v.Tail) - 1; i >= 0; i-- {
+		if slices.ContainsFunc(v.Tail[i].Messages, func(m Message) bool { return m.Role == User && !m.Heard }) {
+			return &v.Tail[i], v.Length - len(v.Tail) + i
+		}
+	}
+	return nil, 0
 }
 
 // Read returns a view with up to tail turns. A missing session reads as empty.

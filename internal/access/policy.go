@@ -1,0 +1,170 @@
+package access
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/platform"
+	"github.com/parley/parley/internal/refusal"
+)
+
+// Policy is the access rules. The zero value lets in every full member, anywhere
+// but in channels shared with another organisation.
+type Policy struct {
+	// Admins are people, groups and roles, besides the platform's own admins.
+	Admins []string
+	// Deny wins. Of Allow, the workspaces, the places (categories and channels
+	// together) and the people (roles and users together) each apply if any is listed.
+	Allow, Deny      List
+	NoDirectMessages bool
+	Guests           bool
+	SharedChannels   bool
+}
+
+// List names things by their IDs on any platform.
+type List struct{ Workspaces, Categories, Channels, Roles, Users []string }
+
+var (
+	errPlace  = refusal.New(refusal.Forbidden, "I am not set up to work here.")
+	errPerson = refusal.New(refusal.Forbidden, "You do not have access to me. An admin can change that.")
+	errDirect = refusal.New(refusal.Forbidden, "I do not take direct messages. Mention me in a channel.")
+	errShared = refusal.New(refusal.Forbidden, "I am not set up to work in channels shared with another organisation.")
+	errGuest  = refusal.New(refusal.Forbidden, "I am not set up to work for guests or for people from outside.")
+)
+
+// Admit returns the standing of a person in a place, or a refusal. Any other error
+// is a lookup that failed, and must refuse too. With no directory, only the rules
+// that need no lookup apply.
+func (p Policy) Admit(ctx context.Context, directory platform.Directory, place adapters.Place, person string) (Standing, error) {
+	if directory == nil {
+		directory = noDirectory{}
+	}
+	c := check{Policy: p, directory: directory, place: place, person: person}
+	if place.Direct && p.NoDirectMessages {
+		return Standing{}, errDirect
+	}
+	channel, err := c.channel(ctx)
+	if err != nil {
+		return Standing{}, err
+	}
+	profile, err := directory.Person(ctx, place, person)
+	if err != nil {
+		return Standing{}, fmt.Errorf("look up person: %w", err)
+	}
+	c.workspaces = profile.Workspaces
+	if len(c.workspaces) == 0 {
+		c.workspaces = []string{place.Workspace}
+	}
+	if err := c.admitPerson(ctx, profile); err != nil {
+		return Standing{}, err
+	}
+	standing := Standing{Admin: profile.Admin, ChannelName: channel.Name, Workspaces: c.workspaces, Is: c.is}
+	if !standing.Admin {
+		standing.Admin, err = c.isAny(ctx, p.Admins)
+	}
+	return standing, err
+}
+
+type check struct {
+	Policy
+	directory platform.Directory
+	place     adapters.Place
+	person    string
+	// workspaces is the place's own or, where it has none, the person's.
+	workspaces []string
+}
+
+func (c *check) channel(ctx context.Context) (channel platform.Channel, err error) {
+	if c.place.Direct {
+		return channel, nil
+	}
+	if !c.admitsWorkspace(c.place.Workspace) || holds(c.Deny.Channels, c.place.Channel, c.place.Thread) {
+		return channel, errPlace
+	}
+	if channel, err = c.directory.Channel(ctx, c.place); err != nil {
+		return channel, fmt.Errorf("look up channel: %w", err)
+	}
+	listed := holds(c.Allow.Channels, c.place.Channel, c.place.Thread) || holds(c.Allow.Categories, channel.Category)
+	switch {
+	case holds(c.Deny.Categories, channel.Category), !listed && len(c.Allow.Channels)+len(c.Allow.Categories) > 0:
+		return channel, errPlace
+	case channel.Shared && !c.SharedChannels:
+		return channel, errShared
+	}
+	return channel, nil
+}
+
+func (c *check) admitsWorkspace(id string) bool {
+	return !holds(c.Deny.Workspaces, id) && (len(c.Allow.Workspaces) == 0 || holds(c.Allow.Workspaces, id))
+}
+
+func (c *check) admitPerson(ctx context.Context, profile platform.Profile) error {
+	c.workspaces = slices.DeleteFunc(slices.Clone(c.workspaces), func(id string) bool { return !c.admitsWorkspace(id) })
+	named := holds(c.Allow.Users, c.person)
+	switch {
+	case len(c.workspaces) == 0, holds(c.Deny.Channels, c.place.Channel):
+		return errPlace
+	case holds(c.Deny.Users, c.person):
+		return errPerson
+	case !named && (profile.Guest && !c.Guests || profile.Outsider && (c.place.Direct || !c.SharedChannels)):
+		return errGuest
+	}
+	refused, err := c.isAny(ctx, c.Deny.Roles)
+	if err == nil && !refused && !named && len(c.Allow.Users)+len(c.Allow.Roles) > 0 {
+		named, err = c.isAny(ctx, c.Allow.Roles)
+		refused = !named
+	}
+	if err == nil && refused {
+		return errPerson
+	}
+	return err
+}
+
+func (c *check) isAny(ctx context.Context, ids []string) (bool, error) {
+	if holds(ids, c.person) {
+		return true, nil
+	}
+	for _, id := range ids {
+		if is, err := c.is(ctx, id); is || err != nil {
+			return is, err
+		}
+	}
+	return false, nil
+}
+
+func (c *check) is(ctx context.Context, id string) (bool, error) {
+	if id == c.person {
+		return true, nil
+	}
+	place := c.place
+	for _, place.Workspace = range c.workspaces {
+		in, err := c.directory.InGroup(ctx, place, c.person, id)
+		if err != nil {
+			return false, fmt.Errorf("look up group: %w", err)
+		}
+		if in {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+func holds(list []string, ids ...string) bool {
+	return slices.ContainsFunc(ids, func(id string) bool { return id != "" && slices.Contains(list, id) })
+}
+
+type noDirectory struct{}
+
+func (noDirectory) Person(context.Context, adapters.Place, string) (platform.Profile, error) {
+	return platform.Profile{}, nil
+}
+
+func (noDirectory) Channel(context.Context, adapters.Place) (platform.Channel, error) {
+	return platform.Channel{}, nil
+}
+
+func (noDirectory) InGroup(context.Context, adapters.Place, string, string) (bool, error) {
+	return false, nil
+}

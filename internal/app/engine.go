@@ -1,0 +1,65 @@
+package app
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/parley/parley/configs"
+	"github.com/parley/parley/internal/config"
+	"github.com/parley/parley/internal/engine"
+	"github.com/parley/parley/internal/library"
+	"github.com/parley/parley/internal/llm"
+	"github.com/parley/parley/internal/prompt"
+	"github.com/parley/parley/internal/usage"
+)
+
+func (a *App) newEngine() (*engine.Engine, error) {
+	c := a.Config
+	described := engine.Config{
+		Backend:        a.Backend,
+		Logger:         a.Logger,
+		Models:         []engine.ModelConfig{{Name: engine.DefaultModel, Config: modelConfig(c.Model)}},
+		Fallback:       c.FallbackModel,
+		ChannelModels:  map[string][]string{},
+		DefaultContext: c.DefaultContext,
+		ToolRounds:     c.Turns.ToolRounds,
+		ToolTimeout:    c.Turns.ToolTimeout,
+		Budget:         prompt.Budget{Messages: c.History.MaxMessages, Tokens: c.History.MaxTokens},
+		Summaries:      c.History.Summary,
+		Lease:          c.Turns.Lease,
+		Timeout:        c.Turns.Timeout,
+		Limits: usage.Limits{
+			User: usage.Limit(c.Limits.User), Channel: usage.Limit(c.Limits.Channel),
+			Context: usage.Limit(c.Limits.Context), Team: usage.Limit(c.Limits.Team),
+		},
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Models)) {
+		described.Models = append(described.Models, engine.ModelConfig{Name: name, Config: modelConfig(config.Model(c.Models[name]))})
+	}
+	for id, channel := range c.Channels {
+		described.ChannelModels[id] = channel.Models
+	}
+	var err error
+	if described.Library, err = library.New(a.Backend.Records(), configs.Starters()); err != nil {
+		return nil, err
+	}
+	if described.Schema, described.Tools, err = stateType(c.State); err != nil {
+		return nil, err
+	}
+	return engine.New(described)
+}
+
+func modelConfig(model config.Model) llm.Config {
+	return llm.Config{
+		BaseURL:         model.BaseURL,
+		APIKey:          model.APIKey.Reveal(),
+		Model:           model.Name,
+		AzureAPIVersion: model.AzureAPIVersion,
+		TokenField:      model.TokenField,
+		Retries:         model.Retries,
+		Stall:           model.StallTimeout,
+		Options: llm.Options{
+			Temperature: model.Temperature, TopP: model.TopP, MaxTokens: model.MaxTokens, ReasoningEffort: model.ReasoningEffort,
+		},
+	}
+}

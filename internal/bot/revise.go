@@ -1,0 +1,151 @@
+package bot
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/forget"
+	"github.com/parley/parley/internal/locate"
+	"github.com/parley/parley/internal/outcome"
+	"github.com/parley/parley/internal/queue"
+)
+
+const (
+	// revisionRoom is how far past its limits the queue takes revisions.
+	revisionRoom = 1000
+	// searchedReplies is how many turns back a deleted answer is recognised.
+	searchedReplies = 20
+)
+
+// revision is a change to a message. It goes through the queue, so that it lands
+// after any turn that is about to store that message.
+type revision struct {
+	// Of is the message's identity.
+	Of      string `json:"of"`
+	Deleted bool   `json:"deleted,omitempty"`
+	Text    string `json:"text,omitempty"`
+}
+
+// Edited updates a message wherever it is stored or waiting. It starts no turn.
+func (l *lane) Edited(ctx context.Context, message adapters.Message) error {
+	stored, _ := read(message)
+	if !stored.isMessage() {
+		stored.Message.Text = message.Text[:min(len(message.Text), maxMessageBytes)]
+	}
+	// Each edit is new, since a text can be changed back and forth.
+	return l.queueRevision(ctx, message.Place, message.ID, "edited-"+rand.Text(), revision{Text: stored.Message.Text})
+}
+
+// Deleted removes a message from wherever it is stored or waiting.
+func (l *lane) Deleted(ctx context.Context, place adapters.Place, id string) error {
+	return l.queueRevision(ctx, place, id, "deleted", revision{Deleted: true})
+}
+
+func (l *lane) queueRevision(ctx context.Context, place adapters.Place, id, tag string, change revision) error {
+	change.Of = locate.MessageID(l.name, place, id)
+	record, err := outcome.Read(ctx, l.queue, change.Of)
+	if err != nil {
+		return err
+	}
+	// A top-level message may have been answered where it is, or in its own thread.
+	threads := []string{place.Thread}
+	if place.Thread == "" || place.Thread == id {
+		threads = []string{"", id}
+	}
+	for _, place.Thread = range threads {
+		stored := payload{Revision: &change, Message: adapters.Message{ID: id + "/" + tag + "/" + place.Thread, Place: place, InPlace: true, Sent: time.Now()}}
+		concerned, err := l.concerns(ctx, l.locate(stored))
+		if err != nil {
+			return err
+		}
+		if !concerned && record.Outcome != queue.OutcomeQueued {
+			continue
+		}
+		offer, err := l.offer(stored)
+		if err != nil {
+			return err
+		}
+		offer.SessionDepth, offer.TotalDepth = offer.SessionDepth+revisionRoom, offer.TotalDepth+revisionRoom
+		admission, err := l.queue.Enqueue(ctx, offer)
+		if err != nil {
+			return fmt.Errorf("enqueue: %w", err)
+		}
+		if admission == queue.SessionFull || admission == queue.QueueFull {
+			// What is stored can still be changed, if not in its turn.
+			if err := l.reviseStored(ctx, l.locate(stored), change); err != nil {
+				return err
+			}
+		}
+		l.nudge()
+	}
+	return nil
+}
+
+// concerns reports whether a thread has a history, or is about to have one.
+func (l *lane) concerns(ctx context.Context, at locate.Location) (bool, error) {
+	view, err := l.Engine.Sessions.Read(ctx, at.Address, 0)
+	if err != nil || view.Length > 0 {
+		return true, err
+	}
+	followed, err := l.followed(ctx, at)
+	return followed != nil, err
+}
+
+// applyRevisions changes the messages that still wait, all but one whose work has begun.
+func applyRevisions(entries []entry, begun string) {
+	for _, e := range entries {
+		if e.Revision == nil {
+			continue
+		}
+		for i := range entries {
+			target := &entries[i]
+			if quoted := target.Message.Quoted; quoted != nil && quoted.ID == locate.PlatformID(e.Revision.Of) {
+				if quoted.Text = e.Revision.Text; e.Revision.Deleted {
+					target.Message.Quoted = nil
+				}
+			}
+			if target.id == e.Revision.Of && target.id != begun && target.opens() {
+				target.Message.Text, target.withdrawn = e.Revision.Text, target.withdrawn || e.Revision.Deleted
+			}
+		}
+	}
+}
+
+func (j *job) revise(ctx context.Context, change revision) error {
+	if err := j.held.Check(ctx); err != nil {
+		return err
+	}
+	return j.reviseStored(ctx, j.at, change)
+}
+
+func (l *lane) reviseStored(ctx context.Context, at locate.Location, change revision) error {
+	sessions := l.Engine.Sessions
+	if !change.Deleted {
+		return forget.Edit(ctx, sessions, at.Address, change.Of, l.resolve(ctx, at.Place, change.Text))
+	}
+	if err := forget.Message(ctx, sessions, at.Address, change.Of); err != nil {
+		return err
+	}
+	// It may be one of the bot's own, whose IDs only the queue remembers.
+	view, err := sessions.Read(ctx, at.Address, searchedReplies)
+	if err != nil {
+		return err
+	}
+	for _, turn := range view.Tail {
+		if turn.Entry == "" {
+			continue
+		}
+		record, err := outcome.Read(ctx, l.queue, turn.Entry)
+		if err != nil {
+			return err
+		}
+		if slices.Contains(record.Replies, locate.PlatformID(change.Of)) {
+			return forget.Answer(ctx, sessions, at.Address, turn.ID)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,92 @@
+package command
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/parley/parley/internal/library"
+	"github.com/parley/parley/internal/markdown"
+	"github.com/parley/parley/internal/pattern"
+	"github.com/parley/parley/internal/platform"
+	"github.com/parley/parley/internal/refusal"
+)
+
+// A list longer than this has names only, which keeps it to a few messages.
+const maxSummarized = 40
+
+func (c *call) list(ctx context.Context) (Result, error) {
+	setup, _, err := c.setup(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	kind := c.spec.kind()
+	items := setup.Shelf.List(kind)
+	if len(items) == 0 {
+		return Result{Text: "There is no " + string(kind) + " yet."}, nil
+	}
+	entries := make([]string, len(items))
+	for i, item := range items {
+		entries[i] = markdown.Code(item.Name)
+		if item.ID == setup.Context.Item.ID || item.ID == setup.Strategy.Item.ID {
+			entries[i] += " **(in use)**"
+		}
+		if len(items) <= maxSummarized {
+			entries[i] = "- " + entries[i] + origin(setup.Shelf, item) + ": " + markdown.Escape(item.Summary)
+		}
+	}
+	separator, next := "\n", "Pick one with "+c.typed(string(kind)+" use NAME")
+	if len(items) > maxSummarized {
+		separator = ", "
+	}
+	if kind == library.Pattern {
+		next = "Run one with " + c.typed("pattern run NAME")
+	}
+	return Result{Text: strings.Join(entries, separator) + "\n\n" + next + "."}, nil
+}
+
+// origin marks an item that the team cannot change.
+func origin(shelf *library.Shelf, item library.Item) string {
+	switch {
+	case shelf.Owns(item):
+		return ""
+	case item.Source == library.FromStarters:
+		return " (built in)"
+	default:
+		return " (global)"
+	}
+}
+
+// menu answers a command whose choice was left out. Where no menu can be shown,
+// the list serves.
+func (c *call) menu(ctx context.Context, arg Arg) (Result, error) {
+	group, _ := cutWord(c.spec.Path)
+	listing, _, err := lookUp(group+" list", c.Prefix)
+	if err != nil {
+		return Result{}, err
+	}
+	result, err := listing.run(c, ctx)
+	result.Menu = &platform.Menu{Path: c.spec.Path, Argument: arg.Name, Prompt: "Pick a " + group}
+	return result, err
+}
+
+func (c *call) print(ctx context.Context) (Result, error) {
+	setup, _, err := c.setup(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	item := setup.Context.Item
+	if name := c.args["name"]; name != "" {
+		if item, err = setup.Shelf.Find(c.spec.kind(), name); err != nil {
+			return Result{}, err
+		}
+	} else if setup.Context.Rule == library.NoRule {
+		return Result{}, refusal.New(refusal.NotFound, "No context applies here. To see one, type: %scontext print NAME", c.Prefix)
+	}
+	body, err := setup.Shelf.Text(ctx, item)
+	heading := fmt.Sprintf("%s%s, version %d", markdown.Code(item.Name), origin(setup.Shelf, item), item.Version)
+	if variables := pattern.Variables(body); item.Kind == library.Pattern && len(variables) > 0 {
+		heading += ", which needs " + markdown.Code(strings.Join(variables, "=… ")+"=…")
+	}
+	return Result{Text: heading + ":\n\n" + markdown.Fence(body)}, err
+}

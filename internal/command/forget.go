@@ -1,0 +1,19 @@
+package command
+
+import (
+	"context"
+	"strings"
+
+	"github.com/parley/parley/internal/forget"
+	"github.com/parley/parley/internal/text"
+)
+
+func (c *call) forgetMe(ctx context.Context) (Result, error) {
+	if !strings.EqualFold(c.args["confirm"], "confirm") {
+		return Result{Text: "This removes from my store your messages and files, my answers to them, and our direct conversations. " +
+			"It cannot be undone, and what is posted in chat stays there. To go ahead, type " + c.typed("forget-me confirm") + "."}, nil
+	}
+	removed, err := forget.Person(ctx, c.Engine.Sessions, c.At.Platform, c.Caller.ID)
+	c.Logger.Info("forgot a person", "platform", c.At.Platform, "turns", removed.Turns, "direct", removed.Direct, "complete", err == nil)
+	return Result{Text: "I have removed " + text.Count(removed.Direct, "direct conversation") + ", and your messages from " + text.Count(removed.Turns, "turn") + " elsewhere."}, err
+}

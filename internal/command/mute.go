@@ -1,0 +1,40 @@
+package command
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/parley/parley/internal/locate"
+	"github.com/parley/parley/internal/refusal"
+	"github.com/parley/parley/internal/storage"
+)
+
+const mutesTable = "mutes"
+
+// Mutes are the threads in which the bot answers only when it is mentioned.
+type Mutes struct{ Records storage.Records }
+
+// Has reports whether a thread is muted.
+func (m Mutes) Has(ctx context.Context, at locate.Location) (bool, error) {
+	records, err := m.Records.Get(ctx, storage.Key{Table: mutesTable, Name: at.Conversation()})
+	if err != nil {
+		return false, fmt.Errorf("look up mute: %w", err)
+	}
+	return records[0].Version != 0, nil
+}
+
+func (c *call) mute(ctx context.Context) (Result, error) {
+	if c.At.Place.Direct {
+		return Result{}, refusal.New(refusal.Invalid, "In a direct conversation I answer every message.")
+	}
+	if c.At.Place.Thread == "" {
+		return Result{}, refusal.New(refusal.Invalid, "Outside a thread I answer only when mentioned. In the thread that you mean, mention me with: !%s", c.spec.Path)
+	}
+	change := storage.Change{Name: c.At.Conversation(), Version: storage.AnyVersion}
+	confirmation := "This thread is no longer muted."
+	if c.spec.Path == "mute" {
+		change.Value, confirmation = json.RawMessage("true"), "In this thread I now answer only when mentioned."
+	}
+	return c.changed(confirmation), c.Mutes.Records.Write(ctx, mutesTable, change)
+}

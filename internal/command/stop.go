@@ -1,0 +1,63 @@
+package command
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/parley/parley/internal/outcome"
+	"github.com/parley/parley/internal/queue"
+)
+
+// Stop is a signal to whichever instance works on a session.
+type Stop struct {
+	Thread string `json:"thread"`
+	// Turn, if set, is the only turn that it is meant for.
+	Turn string `json:"turn,omitempty"`
+	// Sent keeps a late signal from ending the answer to a later question.
+	Sent time.Time `json:"sent"`
+}
+
+// Send reports whether anything is waiting or running in the session.
+func (s Stop) Send(ctx context.Context, q queue.Queue, session string) (bool, error) {
+	signal, err := json.Marshal(s)
+	if err != nil {
+		return false, err
+	}
+	sent, err := q.Signal(ctx, session, string(signal))
+	if err != nil {
+		return false, fmt.Errorf("signal: %w", err)
+	}
+	return sent, nil
+}
+
+// Stops reports whether a signal ends a turn whose question was sent at a time.
+func Stops(signal, thread, turn string, asked time.Time) bool {
+	var s Stop
+	if json.Unmarshal([]byte(signal), &s) != nil || s.Thread != thread {
+		return false
+	}
+	return s.Turn == turn || s.Turn == "" && !s.Sent.Before(asked)
+}
+
+func (c *call) stop(ctx context.Context) (Result, error) {
+	if err := c.needThread(); err != nil {
+		return Result{}, err
+	}
+	idle := Result{Text: "No answer is being written here."}
+	if !c.Queued {
+		// The platform's clock, which dates questions, may be ahead of ours.
+		sent, err := Stop{Thread: c.At.Thread, Turn: c.Turn, Sent: time.Now().Add(time.Hour)}.Send(ctx, c.Engine.Queue, c.At.Session)
+		if !sent {
+			return idle, err
+		}
+		return Result{Text: "Stopping."}, nil
+	}
+	// Intake sent the signal, and this runs after the turn that it was meant for.
+	view, err := c.Engine.Sessions.Read(ctx, c.At.Address, 1)
+	if err != nil || len(view.Tail) == 0 || view.Tail[0].Fault != outcome.Stopped {
+		return idle, err
+	}
+	return Result{Text: "The last answer was stopped. " + c.typed("retry") + " starts it again."}, nil
+}

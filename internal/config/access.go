@@ -1,0 +1,56 @@
+package config
+
+import (
+	"maps"
+	"slices"
+)
+
+// Access says who may use the bot where.
+type Access struct {
+	Admins         []string `key:"admins" form:"id"`
+	Allow          IDs      `key:"allow"`
+	Deny           IDs      `key:"deny"`
+	DirectMessages bool     `key:"direct_messages" default:"true"`
+	Guests         bool     `key:"guests" default:"false"`
+	SharedChannels bool     `key:"shared_channels" default:"false"`
+}
+
+// IDs names things on either platform.
+type IDs struct {
+	Workspaces []string `key:"workspaces" form:"id"`
+	Servers    []string `key:"servers" form:"id"`
+	Categories []string `key:"categories" form:"id"`
+	Channels   []string `key:"channels" form:"id"`
+	Roles      []string `key:"roles" form:"id"`
+	Users      []string `key:"users" form:"id"`
+}
+
+// Limits apply to each user, channel, context and team apart.
+type Limits struct {
+	User    Limit `key:"user"`
+	Channel Limit `key:"channel"`
+	Context Limit `key:"context"`
+	Team    Limit `key:"team"`
+}
+
+// Limit is an allowance. Zero is no limit.
+type Limit struct {
+	TurnsPerHour int `key:"turns_per_hour" max:"1000000"`
+	TokensPerDay int `key:"tokens_per_day" max:"2000000000"`
+}
+
+// checkTeams refuses a member that is no ID, or is in two teams.
+func (c Config) checkTeams(p *problems) {
+	seen := map[string]bool{}
+	for _, name := range slices.Sorted(maps.Keys(c.Teams)) {
+		for i, member := range c.Teams[name] {
+			id, err := match(workspaceID, member, "list Slack workspaces (T0123ABCD) and Discord servers by their IDs")
+			if err != nil {
+				p.addf("%s: item %d: %v", c.named("teams."+name), i+1, err)
+			} else if seen[id] {
+				p.addf("%s: item %d is in a team already; list it once", c.named("teams."+name), i+1)
+			}
+			seen[id] = true
+		}
+	}
+}

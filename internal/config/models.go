@@ -1,0 +1,88 @@
+package config
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/parley/parley/internal/text"
+)
+
+const (
+	defaultModel = "default"
+	openAIURL    = "https://api.openai.com/v1"
+)
+
+// Model describes an OpenAI-compatible server and how to ask it.
+type Model struct {
+	BaseURL         string        `key:"base_url" env:"OPENAI_BASE_URL" form:"model-url"`
+	APIKey          Secret        `key:"api_key" env:"OPENAI_API_KEY"`
+	Name            string        `key:"name" env:"OPENAI_MODEL"`
+	Temperature     *float64      `key:"temperature" max:"2"`
+	TopP            *float64      `key:"top_p" max:"1"`
+	MaxTokens       int           `key:"max_tokens" max:"10000000"`
+	TokenField      string        `key:"token_field" oneof:"max_tokens,max_completion_tokens"`
+	ReasoningEffort string        `key:"reasoning_effort" form:"word"`
+	AzureAPIVersion string        `key:"azure_api_version" form:"word"`
+	Retries         int           `key:"retries" max:"10" default:"3"`
+	StallTimeout    time.Duration `key:"stall_timeout" min:"100ms" max:"24h" default:"2m"`
+}
+
+// NamedModel is a Model without the ecosystem's variables.
+type NamedModel struct {
+	BaseURL         string        `key:"base_url" form:"model-url"`
+	APIKey          Secret        `key:"api_key"`
+	Name            string        `key:"name"`
+	Temperature     *float64      `key:"temperature" max:"2"`
+	TopP            *float64      `key:"top_p" max:"1"`
+	MaxTokens       int           `key:"max_tokens" max:"10000000"`
+	TokenField      string        `key:"token_field" oneof:"max_tokens,max_completion_tokens"`
+	ReasoningEffort string        `key:"reasoning_effort" form:"word"`
+	AzureAPIVersion string        `key:"azure_api_version" form:"word"`
+	Retries         int           `key:"retries" max:"10" default:"3"`
+	StallTimeout    time.Duration `key:"stall_timeout" min:"100ms" max:"24h" default:"2m"`
+}
+
+// resolveModels fills in where each model is. A key goes only to the server that it
+// was given with, or with none to OpenAI; an Azure key never does.
+func (c *Config) resolveModels() {
+	resolve := func(m Model) Model {
+		if m.BaseURL == "" && m.APIKey != "" && m.AzureAPIVersion == "" {
+			m.BaseURL = openAIURL
+		}
+		return m
+	}
+	c.Model = resolve(c.Model)
+	for name, m := range c.Models {
+		if m.BaseURL == "" && m.APIKey == "" {
+			m.BaseURL, m.APIKey, m.AzureAPIVersion = c.Model.BaseURL, c.Model.APIKey, cmp.Or(m.AzureAPIVersion, c.Model.AzureAPIVersion)
+		}
+		m.Name = cmp.Or(m.Name, name)
+		c.Models[name] = NamedModel(resolve(Model(m)))
+	}
+}
+
+// checkModelNames reports references to models that are not there.
+func (c Config) checkModelNames(p *problems) {
+	names := slices.Sorted(maps.Keys(c.Models))
+	for _, name := range names {
+		if name == defaultModel {
+			p.addf("models.%s: that is the name of the model under the key model; give this one another", name)
+		} else if m := c.Models[name]; m.BaseURL == "" && m.APIKey != "" {
+			p.addf("models.%s needs the Azure resource's endpoint; set its base_url", name)
+		}
+	}
+	names = append(names, defaultModel)
+	known := func(key, name string) {
+		if name != "" && !slices.Contains(names, name) {
+			p.addf("%s: names a model that is not under models; use %s", c.named(key), text.Either(names))
+		}
+	}
+	known("fallback_model", c.FallbackModel)
+	for _, id := range slices.Sorted(maps.Keys(c.Channels)) {
+		for _, name := range c.Channels[id].Models {
+			known("channels."+id+".models", name)
+		}
+	}
+}

@@ -1,0 +1,62 @@
+package engine
+
+import (
+	"strings"
+
+	"github.com/parley/parley/internal/llm"
+	"github.com/parley/parley/internal/locate"
+	"github.com/parley/parley/internal/session"
+)
+
+// Request is one turn to answer.
+type Request struct {
+	// At says where. With no session, nothing is read or stored.
+	At locate.Location
+	// Turn is the turn's ID, the same in every attempt. Ask makes one if it is empty.
+	Turn  string
+	Input []session.Message
+	Task  session.Task
+	// Retry answers the thread's last question again, in place of Input and Task.
+	// If that succeeds, the earlier answer and its change to the state are undone.
+	Retry bool
+
+	// System is a system prompt, and Context names one in the library. The thread
+	// keeps either from this turn on; a main thread's Context is the session's.
+	System, Context string
+	// These apply to this turn alone.
+	Strategy, Language, Model string
+	Options                   llm.Options
+	// Raw sends no system message and no sampling options.
+	Raw bool
+	// Tools are offered besides the engine's own.
+	Tools []Tool
+
+	// OnText, if set, is given the answer as it streams. It must not block long.
+	OnText func(delta string)
+
+	Chat
+}
+
+// Chat is what only a turn from a platform has.
+type Chat struct {
+	// Entry is the queue entry that began it, and Asker the ID of its author.
+	Entry, Asker string
+	// Subject is the platform's thread so far, for a task on the thread. It is not
+	// stored. If it is empty, the session's history serves.
+	Subject string
+	// Seen is the message up to which the platform's thread has now been read.
+	Seen string
+	// Notice says what could not be read.
+	Notice string
+}
+
+// text is what the turn's questions say, for a pattern's {{input}}.
+func (r Request) text() string {
+	var said []string
+	for _, message := range r.Input {
+		if message.Role == session.User && !message.Heard {
+			said = append(said, message.Text)
+		}
+	}
+	return strings.Join(said, "\n\n")
+}

@@ -1,0 +1,84 @@
+package library
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/parley/parley/internal/storage"
+)
+
+// Picks are what was chosen for a session, or by a person for the threads that
+// they start in a channel.
+type Picks struct {
+	Context  Ref    `json:"context,omitzero"`
+	Strategy Ref    `json:"strategy,omitzero"`
+	Model    string `json:"model,omitempty"`
+	Language string `json:"language,omitempty"`
+}
+
+func pickRecord(channel, person string) string { return "pick/" + channel + "/" + person }
+
+// useRecord says that a session, or a person's pick record, has picked an item.
+// It serves only to report where a deleted item was in use.
+func useRecord(id, user string) string { return "use/" + id + "/" + user }
+
+func decodePicks(record storage.Record) (picks Picks, err error) {
+	if record.Version == 0 {
+		return picks, nil
+	}
+	if err := json.Unmarshal(record.Value, &picks); err != nil {
+		return picks, fmt.Errorf("decode picks: %w", err)
+	}
+	return picks, nil
+}
+
+// Pick changes a person's picks for the threads that they start in a channel.
+func (l *Library) Pick(ctx context.Context, team, channel, person string, change func(*Picks)) error {
+	name := pickRecord(channel, person)
+	return storage.Contend(ctx, func() error {
+		records, err := l.records.Get(ctx, storage.Key{Table: tableOf(team), Name: name})
+		if err != nil {
+			return fmt.Errorf("read picks: %w", err)
+		}
+		before, err := decodePicks(records[0])
+		if err != nil {
+			return err
+		}
+		after := before
+		change(&after)
+		write := storage.Change{Name: name, Version: records[0].Version}
+		if after != (Picks{}) {
+			if write.Value, err = json.Marshal(after); err != nil {
+				return err
+			}
+		}
+		return l.write(ctx, team, append(useChanges(name, before, after), write))
+	})
+}
+
+// NoteUse records that a session's picks have changed.
+func (l *Library) NoteUse(ctx context.Context, team, session string, before, after Picks) error {
+	return l.write(ctx, team, useChanges("session/"+session, before, after))
+}
+
+func useChanges(user string, before, after Picks) []storage.Change {
+	var changes []storage.Change
+	if old := before.Context.ID; old != "" && old != after.Context.ID {
+		changes = append(changes, storage.Change{Name: useRecord(old, user), Version: storage.AnyVersion})
+	}
+	if id := after.Context.ID; id != "" {
+		changes = append(changes, storage.Change{Name: useRecord(id, user), Version: storage.AnyVersion, Value: json.RawMessage("true")})
+	}
+	return changes
+}
+
+func (l *Library) write(ctx context.Context, team string, changes []storage.Change) error {
+	if len(changes) == 0 {
+		return nil
+	}
+	if err := l.records.Write(ctx, tableOf(team), changes...); err != nil {
+		return fmt.Errorf("write library: %w", err)
+	}
+	return nil
+}

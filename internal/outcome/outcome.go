@@ -1,0 +1,109 @@
+// Package outcome is what the queue remembers of each message, and how that is
+// explained to an admin. A record holds no message text.
+package outcome
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/locate"
+	"github.com/parley/parley/internal/platform"
+	"github.com/parley/parley/internal/queue"
+	"github.com/parley/parley/internal/refusal"
+)
+
+// The outcomes besides the queue's own. They are stored, and are metric labels.
+const (
+	Delivered     = "delivered"
+	Stopped       = "stopped"
+	ModelError    = "model error"
+	OverBudget    = "over budget"
+	Refused       = "refused"
+	GaveUp        = "gave up"
+	NotAllowed    = "not allowed"
+	NotAddressed  = "not addressed"
+	Undeliverable = "undeliverable"
+	Command       = "command"
+	Withdrawn     = "withdrawn"
+	Revised       = "revised"
+	Unreadable    = "unreadable"
+)
+
+// Record is one message's outcome.
+type Record struct {
+	Outcome string
+	// Ref is in the log lines about it.
+	Ref string
+	// Replies are the platform's IDs of the reply's messages.
+	Replies []string
+}
+
+// String is the stored form.
+func (r Record) String() string {
+	return strings.Join(append([]string{r.Outcome, r.Ref}, r.Replies...), "\t")
+}
+
+// Read returns what is remembered of an entry. The outcome is empty if nothing is.
+func Read(ctx context.Context, q queue.Queue, entry string) (Record, error) {
+	stored, err := q.Outcome(ctx, entry)
+	if err != nil {
+		return Record{}, fmt.Errorf("read outcome: %w", err)
+	}
+	fields := strings.Split(stored, "\t")
+	if len(fields) == 1 {
+		return Record{Outcome: stored}, nil
+	}
+	return Record{Outcome: fields[0], Ref: fields[1], Replies: fields[2:]}, nil
+}
+
+// Explain says in plain text what became of the message behind a link, and where
+// that message is.
+func Explain(ctx context.Context, q queue.Queue, platforms []adapters.Adapter, link string) (string, adapters.Place, error) {
+	for _, adapter := range platforms {
+		linker, ok := adapter.(platform.Linker)
+		if !ok {
+			continue
+		}
+		place, id, err := linker.Link(ctx, strings.Trim(link, "<> "))
+		if err != nil {
+			return "", place, fmt.Errorf("look up link: %w", err)
+		}
+		if id != "" {
+			record, err := Read(ctx, q, locate.MessageID(adapter.Name(), place, id))
+			return record.explain(), place, err
+		}
+	}
+	return "", adapters.Place{}, refusal.New(refusal.Invalid, "That is not a link to a message on a platform that is set up here. Use Copy link in the message's menu.")
+}
+
+func (r Record) explain() string {
+	if r.Outcome == "" {
+		return fmt.Sprintf("No record: the message never reached Parley, was written by a bot, or is more than %.0f hours old. Check that the bot is in that channel.", queue.Memory.Hours())
+	}
+	explanation := strings.ToUpper(r.Outcome[:1]) + r.Outcome[1:] + ": " + meaning(r.Outcome)
+	if r.Ref != "" {
+		explanation += " (ref " + r.Ref + ")"
+	}
+	return explanation
+}
+
+func meaning(outcome string) string {
+	return map[string]string{
+		queue.OutcomeQueued: "it is waiting for its turn, or being answered now.",
+		queue.OutcomeFull:   "too many messages were waiting, and the asker was told.",
+		Delivered:           "the answer was posted.",
+		Stopped:             "someone stopped the answer.",
+		ModelError:          "the model gave no answer, and the asker was told. The log has the cause.",
+		OverBudget:          "a rate limit or token budget was used up, and the asker was told when it resets.",
+		Refused:             "the request could not be made as asked, and the asker was told why.",
+		GaveUp:              "it waited too long or failed too often, and the asker was told.",
+		NotAllowed:          "the access rules refuse that person or place, or could not be checked.",
+		NotAddressed:        "it did not mention the bot, and the bot was not following that person there.",
+		Undeliverable:       "the platform did not take the reply. The log has the cause.",
+		Command:             "it was run as a command.",
+		Withdrawn:           "it was deleted before its turn.",
+		Unreadable:          "its entry in the queue could not be read.",
+	}[outcome]
+}

@@ -1,0 +1,61 @@
+// Package pattern fills in the {{variables}} of a pattern.
+package pattern
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/parley/parley/internal/refusal"
+	"github.com/parley/parley/internal/text"
+)
+
+// Input is the variable that takes the user's text.
+const Input = "input"
+
+// maxExpandedBytes stops a pattern that repeats a variable from multiplying a
+// large input.
+const maxExpandedBytes = 32 << 20
+
+// placeholder matches a variable. Anything else in double braces, such as
+// "{{ spaced }}" or "{{plugin:sys:env:HOME}}", is plain text.
+var placeholder = regexp.MustCompile(`\{\{([\pL\pN_][\pL\pN_.-]*)\}\}`)
+
+// Variables lists the names that a pattern needs besides Input, in order.
+func Variables(pattern string) []string {
+	var names []string
+	seen := map[string]bool{Input: true}
+	for _, match := range placeholder.FindAllStringSubmatch(pattern, -1) {
+		if name := match[1]; !seen[name] {
+			names, seen[name] = append(names, name), true
+		}
+	}
+	return names
+}
+
+// Expand fills each variable in one pass, so a value is never expanded itself.
+// It reads no file, URL or environment. The refusal names what is missing.
+func Expand(pattern, input string, values map[string]string) (string, error) {
+	missing := slices.DeleteFunc(Variables(pattern), func(name string) bool {
+		_, given := values[name]
+		return given
+	})
+	if len(missing) > 0 {
+		return "", refusal.New(refusal.Invalid, "The pattern is missing %s: %s.", text.Count(len(missing), "variable"), strings.Join(missing[:min(len(missing), 20)], ", "))
+	}
+	size := len(pattern)
+	expanded := placeholder.ReplaceAllStringFunc(pattern, func(match string) string {
+		value := input
+		if name := match[2 : len(match)-2]; name != Input {
+			value = values[name]
+		}
+		if size += len(value); size > maxExpandedBytes {
+			return ""
+		}
+		return value
+	})
+	if size > maxExpandedBytes {
+		return "", refusal.New(refusal.TooLarge, "With its variables filled in, the pattern is over the limit of %d MiB.", maxExpandedBytes>>20)
+	}
+	return expanded, nil
+}

@@ -1,0 +1,112 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"iter"
+
+	"github.com/parley/parley/internal/storage"
+)
+
+// page is how many turns or sessions are read at a time.
+const page = 200
+
+// Listing is one session in a list.
+type Listing struct {
+	ID      string
+	Version int64
+	Head    Head
+}
+
+// List returns up to limit sessions whose IDs start with prefix and sort after
+// the given one. Fewer than limit means no more.
+func (s *Store) List(ctx context.Context, prefix, after string, limit int) ([]Listing, error) {
+	stored, err := s.raw.List(ctx, prefix, after, limit)
+	if err != nil {
+		return nil, fmt.Errorf("list sessions: %w", err)
+	}
+	listings := make([]Listing, len(stored))
+	for i, listing := range stored {
+		listings[i] = Listing{ID: listing.ID, Version: listing.Version}
+		if listings[i].Head, err = decodeHead(listing.Head); err != nil {
+			return nil, err
+		}
+	}
+	return listings, nil
+}
+
+// All yields every session whose ID starts with prefix. An error is the last.
+func (s *Store) All(ctx context.Context, prefix string) iter.Seq2[Listing, error] {
+	return paged(func(_ int, last Listing) ([]Listing, error) { return s.List(ctx, prefix, last.ID, page) })
+}
+
+// Turns yields a thread's turns from a position on. An error is the last.
+func (s *Store) Turns(ctx context.Context, at Address, from int) iter.Seq2[Turn, error] {
+	return paged(func(seen int, _ Turn) ([]Turn, error) { return s.Range(ctx, at, from+seen, page) })
+}
+
+func paged[T any](next func(seen int, last T) ([]T, error)) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		var last T
+		for seen := 0; ; seen += page {
+			items, err := next(seen, last)
+			if err != nil {
+				yield(last, err)
+				return
+			}
+			for _, last = range items {
+				if !yield(last, nil) {
+					return
+				}
+			}
+			if len(items) < page {
+				return
+			}
+		}
+	}
+}
+
+// Threads names a session's threads, in byte order.
+func (s *Store) Threads(ctx context.Context, id string) ([]string, error) {
+	contents, err := s.raw.Contents(ctx, id)
+	if err != nil {
+		return nil, fmt.Errorf("list threads: %w", err)
+	}
+	return contents.Threads, nil
+}
+
+// Content returns an attachment's bytes, or nil if they are gone.
+func (s *Store) Content(ctx context.Context, id string, file File) ([]byte, error) {
+	if file.Blob == "" {
+		return file.Content, nil
+	}
+	content, err := s.raw.Blob(ctx, id, file.Blob)
+	if err != nil {
+		return nil, fmt.Errorf("read attachment: %w", err)
+	}
+	return content, nil
+}
+
+// Delete removes a session whole, even one that cannot be decoded. A missing one
+// is no error.
+func (s *Store) Delete(ctx context.Context, id string) error {
+	if err := (Address{Session: id, Thread: MainThread}).Check(); err != nil {
+		return err
+	}
+	return storage.Contend(ctx, func() error {
+		view, err := s.raw.Read(ctx, id, MainThread, 0)
+		if err != nil {
+			return fmt.Errorf("read session: %w", err)
+		}
+		return s.DeleteAt(ctx, id, view.Version)
+	})
+}
+
+// DeleteAt removes a session if it is still at that version, and returns
+// storage.ErrConflict if it is not.
+func (s *Store) DeleteAt(ctx context.Context, id string, version int64) error {
+	if err := s.raw.Delete(ctx, id, version); err != nil {
+		return fmt.Errorf("delete session: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,156 @@
+package session
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/parley/parley/adapters"
+)
+
+// Turn is one entry of a thread's log: what was asked, and what came of it.
+// History is trimmed by turns, so a tool's result never parts from its call.
+type Turn struct {
+	ID       string    `json:"id"`
+	At       time.Time `json:"at"`
+	Outcome  Outcome   `json:"outcome"`
+	Messages []Message `json:"messages"`
+	// Notice is shown after the answer, or in its place. The model never sees it.
+	Notice string `json:"notice,omitempty"`
+	// Fault is why the turn failed or was cut short, in the words of package outcome.
+	Fault string `json:"fault,omitempty"`
+	Task  Task   `json:"task,omitzero"`
+	// Entry is the queue entry that began the turn. Replaces is that of the turn
+	// whose place this one took.
+	Entry    string `json:"entry,omitempty"`
+	Replaces string `json:"replaces,omitempty"`
+}
+
+// Task is the pattern that a turn applies.
+type Task struct {
+	Pattern   string            `json:"pattern,omitempty"`
+	Variables map[string]string `json:"variables,omitempty"`
+	// OnThread applies it to the thread so far, and not to the turn's own text.
+	OnThread bool `json:"on_thread,omitempty"`
+}
+
+// Outcome is how a turn ended. Only answered turns reach later prompts.
+type Outcome string
+
+// The outcomes of a turn.
+const (
+	Answered    Outcome = "answered"
+	Failed      Outcome = "failed"
+	Undelivered Outcome = "undelivered"
+	// Removed marks a turn that has no messages left. It keeps the others' positions.
+	Removed Outcome = "removed"
+)
+
+// Role says who wrote a message.
+type Role string
+
+// The roles of stored messages.
+const (
+	User      Role = "user"
+	Assistant Role = "assistant"
+	Tool      Role = "tool"
+	// System comes only with an imported history, and is sent as user text.
+	System Role = "system"
+	// Meta is never sent.
+	Meta Role = "meta"
+)
+
+// Message is one message of a turn.
+type Message struct {
+	Role Role   `json:"role"`
+	Text string `json:"text,omitempty"`
+	// ID is the identity of a message that came from a platform.
+	ID     string          `json:"id,omitempty"`
+	Author adapters.Person `json:"author,omitzero"`
+	// Heard marks what was said in the thread, but not to the bot.
+	Heard bool `json:"heard,omitempty"`
+	// Quoted is the message that this one replies to.
+	Quoted *Message `json:"quoted,omitempty"`
+	Files  []File   `json:"files,omitempty"`
+
+	ToolCalls  []ToolCall `json:"tool_calls,omitempty"`
+	ToolCallID string     `json:"tool_call_id,omitempty"`
+	// Reasoning goes back with ToolCalls within their own turn, and is never stored.
+	Reasoning string `json:"-"`
+}
+
+// ToolCall is the model's request to run a tool.
+type ToolCall struct {
+	ID        string          `json:"id"`
+	Name      string          `json:"name"`
+	Arguments string          `json:"arguments"`
+	Extra     json.RawMessage `json:"extra,omitempty"`
+}
+
+// File is an attachment. Its bytes are kept beside the log, so that reading a
+// history does not read them.
+type File struct {
+	Name string `json:"name,omitempty"`
+	// Type is an image's media type, or else "text/plain" for text in UTF-8.
+	Type string `json:"type"`
+	Size int    `json:"size,omitempty"`
+	// Blob names the bytes in the session. Commit sets it for a file with Content.
+	Blob string `json:"blob,omitempty"`
+	// URL stands in for Blob where the operator gave an image by its address.
+	URL     string `json:"url,omitempty"`
+	Content []byte `json:"-"`
+}
+
+// IsImage reports whether the file goes to a model as an image.
+func (f File) IsImage() bool { return strings.HasPrefix(f.Type, "image/") }
+
+// Speaker names whoever wrote the message.
+func (m Message) Speaker() string { return cmp.Or(m.Author.Name, m.Author.ID, string(m.Role)) }
+
+// Input returns the messages that came before the model's part.
+func (t Turn) Input() []Message {
+	end := slices.IndexFunc(t.Messages, func(m Message) bool { return m.Role == Assistant })
+	if end < 0 {
+		return t.Messages
+	}
+	return t.Messages[:end:end]
+}
+
+// Answer is the text that the model gave in this turn, around any tool calls.
+func (t Turn) Answer() string {
+	var parts []string
+	for _, message := range t.Messages {
+		if message.Role == Assistant && strings.TrimSpace(message.Text) != "" {
+			parts = append(parts, message.Text)
+		}
+	}
+	return strings.Join(parts, "\n\n")
+}
+
+// Holds reports whether the turn answers the platform message with this ID.
+func (t Turn) Holds(id string) bool {
+	return slices.ContainsFunc(t.Messages, func(m Message) bool { return m.ID == id && !m.Heard })
+}
+
+// Removal returns what is left of the turn once its messages are gone.
+func (t Turn) Removal() Turn { return Turn{ID: t.ID, At: t.At, Outcome: Removed} }
+
+// Transcript is the turn as plain text, for people and for summaries.
+func (t Turn) Transcript() string {
+	var out strings.Builder
+	for _, message := range t.Messages {
+		line := message.Text
+		for _, file := range message.Files {
+			line += " (attached: " + cmp.Or(file.Name, file.Type) + ")"
+		}
+		for _, call := range message.ToolCalls {
+			line += " (calls " + call.Name + " " + call.Arguments + ")"
+		}
+		if message.Role != Meta {
+			out.WriteString("[" + message.Speaker() + "] " + strings.TrimSpace(line) + "\n")
+		}
+	}
+	return out.String()
+}
