@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 )
 
 // Message flags.
@@ -72,6 +74,14 @@ func (d *Discord) Say(post DiscordPost) (said DiscordMessage) {
 // Compose stores a message and sends no event, as if that were lost. See Redeliver.
 func (d *Discord) Compose(post DiscordPost) (said DiscordMessage) {
 	d.change(func() { said = *d.compose(d.newID(), post) })
+	return said
+}
+
+// ComposeAt is Compose for a message of the past. Call it oldest first, and before
+// anything else is said in that channel.
+func (d *Discord) ComposeAt(sent time.Time, post DiscordPost) (said DiscordMessage) {
+	id := strconv.FormatInt((sent.UnixMilli()-discordEpoch)<<22, 10)
+	d.change(func() { said = *d.compose(id, post) })
 	return said
 }
 
