@@ -14,6 +14,7 @@ func platforms() []platform {
 	return []platform{
 		{name: "slack", open: openSlackSockets},
 		{name: "slack-http", open: openSlackHTTP, variant: true},
+		{name: "discord", open: openDiscord},
 	}
 }
 
