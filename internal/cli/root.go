@@ -30,7 +30,7 @@ func Main() int {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newServeCommand(), newChatCommand(), newSlackCommand())
+	root.AddCommand(newServeCommand(), newChatCommand(), newSlackCommand(), newDiscordCommand(), newBackupCommand(), newRestoreCommand())
 	if err := root.ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, "parley:", explain(err))
 		return 1
