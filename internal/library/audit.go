@@ -59,3 +59,13 @@ func (l *Library) Audit(ctx context.Context, team, cursor string, limit int) ([]
 	}
 	return events, nil
 }
+
+// Record adds a line to a team's audit log for something that changed no item,
+// such as reading a direct conversation. Cached catalogs stay valid.
+func (l *Library) Record(ctx context.Context, team string, author Author, action, name string) error {
+	change := &Change{author: author}
+	if err := change.audit(Event{Action: action, Name: name}); err != nil {
+		return err
+	}
+	return l.write(ctx, team, change.writes)
+}

@@ -142,3 +142,19 @@ func (l *Library) readVersion(ctx context.Context, team, id string, number int) 
 	}
 	return version, nil
 }
+
+// Teams returns the teams that have stored anything here, in byte order. Global
+// is not among them.
+func (l *Library) Teams(ctx context.Context) ([]string, error) {
+	tables, err := l.records.Tables(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("list libraries: %w", err)
+	}
+	var teams []string
+	for _, table := range tables {
+		if team, ok := strings.CutPrefix(table, tableOf(Global)); ok && team != Global {
+			teams = append(teams, team)
+		}
+	}
+	return teams, nil
+}
