@@ -21,7 +21,7 @@ type Row struct {
 func (l *Ledger) Rows(ctx context.Context, days int) ([]Row, error) {
 	l.Flush()
 	var rows []Row
-	for back := min(days, int(Kept/day)) - 1; back >= 0; back-- {
+	for back := min(days, MaxDays) - 1; back >= 0; back-- {
 		at := time.Now().UTC().AddDate(0, 0, -back)
 		counts, err := l.counts(ctx, sheetOf("usage", at))
 		if err != nil {

@@ -1,0 +1,108 @@
+package usage
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/parley/parley/internal/refusal"
+	"github.com/parley/parley/internal/text"
+)
+
+// Dimension is something that usage can be grouped by.
+type Dimension string
+
+// The dimensions, named as people type them.
+const (
+	ByDay     Dimension = "day"
+	ByTeam    Dimension = "team"
+	ByChannel Dimension = "channel"
+	ByUser    Dimension = "user"
+	ByContext Dimension = "context"
+	ByModel   Dimension = "model"
+)
+
+// MaxDays is the longest span of a report.
+const MaxDays = int(Kept / day)
+
+// Dimensions lists them all.
+func Dimensions() []Dimension {
+	return []Dimension{ByDay, ByTeam, ByChannel, ByUser, ByContext, ByModel}
+}
+
+// ParseDimensions reads names in any letter case, and drops blanks and repeats.
+func ParseDimensions(names []string) ([]Dimension, error) {
+	var by []Dimension
+	for _, name := range names {
+		d := Dimension(strings.ToLower(strings.TrimSpace(name)))
+		switch {
+		case d == "" || slices.Contains(by, d):
+		case slices.Contains(Dimensions(), d):
+			by = append(by, d)
+		default:
+			return nil, refusal.New(refusal.Invalid, "Usage cannot be grouped by %s. Use day, team, channel, user, context or model.", text.Quote(name))
+		}
+	}
+	return by, nil
+}
+
+func (r Row) value(d Dimension) string {
+	switch d {
+	case ByDay:
+		return r.Day
+	case ByTeam:
+		return r.Team
+	case ByChannel:
+		return r.Channel
+	case ByUser:
+		return r.User
+	case ByContext:
+		return r.Context
+	default:
+		return r.Model
+	}
+}
+
+// Group is the sum of the rows that agree in some dimensions.
+type Group struct {
+	// Keys has a value per dimension. It is empty where a turn had none, as one
+	// outside chat has no user.
+	Keys []string
+	Amount
+}
+
+// Report is usage summed by some dimensions.
+type Report struct {
+	By []Dimension
+	// Groups are in order of day, if that is a dimension, then heaviest first.
+	Groups []Group
+	Total  Amount
+}
+
+// OfTeam returns the rows of one team.
+func OfTeam(rows []Row, team string) []Row {
+	return slices.DeleteFunc(slices.Clone(rows), func(r Row) bool { return r.Team != team })
+}
+
+// Summarize groups rows.
+func Summarize(rows []Row, by ...Dimension) Report {
+	report, groups := Report{By: by}, map[string]Group{}
+	for _, row := range rows {
+		keys := make([]string, len(by))
+		for i, d := range by {
+			keys[i] = row.value(d)
+		}
+		id := counter(keys...)
+		groups[id] = Group{keys, groups[id].Plus(row.Amount)}
+		report.Total = report.Total.Plus(row.Amount)
+	}
+	date := slices.Index(by, ByDay)
+	report.Groups = slices.SortedFunc(maps.Values(groups), func(a, b Group) int {
+		if date >= 0 && a.Keys[date] != b.Keys[date] {
+			return cmp.Compare(a.Keys[date], b.Keys[date])
+		}
+		return cmp.Or(cmp.Compare(b.Tokens(), a.Tokens()), slices.Compare(a.Keys, b.Keys))
+	})
+	return report
+}
