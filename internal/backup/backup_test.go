@@ -183,4 +183,7 @@ func TestABackupIsPrivateAndReplacesOnlyABackupAndOnlyWhenWhole(t *testing.T) {
 	refused(t, err, "is not a backup")
 	_, err = Write(t.Context(), from, filepath.Dir(path), quiet)
 	refused(t, err, "not an ordinary file")
+	missing := filepath.Join(t.TempDir(), "missing")
+	_, err = Write(t.Context(), from, filepath.Join(missing, "parley.backup"), quiet)
+	refused(t, err, "create a file in "+missing+": ")
 }

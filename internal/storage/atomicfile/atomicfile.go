@@ -2,7 +2,9 @@
 package atomicfile
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -14,7 +16,8 @@ func Write(path string, fill func(io.Writer) error) error {
 	dir := filepath.Dir(path)
 	draft, err := os.CreateTemp(dir, ".parley-*.tmp")
 	if err != nil {
-		return err
+		// The draft's name would mean nothing to the reader.
+		return fmt.Errorf("create a file in %s: %w", dir, cmp.Or(errors.Unwrap(err), err))
 	}
 	if err = fill(draft); err == nil {
 		err = draft.Sync()
