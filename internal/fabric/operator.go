@@ -1,0 +1,21 @@
+// Package fabric is what an operator can do to sessions and library items, in the
+// formats of the Fabric tool. The command line, REST and the console all use it.
+package fabric
+
+import (
+	"github.com/parley/parley/internal/engine"
+	"github.com/parley/parley/internal/library"
+	"github.com/parley/parley/internal/storage"
+)
+
+// Operator acts with full rights. It is a small value: copy it to change Team or Author.
+type Operator struct {
+	Engine *engine.Engine
+	// Stored is the engine's own store, for moving a session byte for byte.
+	Stored storage.Sessions
+	// Team is whose library is used. Sessions have one namespace for all teams, so
+	// for them it only narrows a list and claims a new one.
+	Team string
+	// Author is who the audit log names.
+	Author library.Author
+}
