@@ -47,7 +47,7 @@ func (a *adapter) latest(ctx context.Context, place adapters.Place, span platfor
 	if before != "" && numberOf(before) <= numberOf(place.Thread) {
 		return nil, nil
 	}
-	for range maxHistoryPages {
+	for pages := 0; pages < maxHistoryPages && len(found) < span.Limit; pages++ {
 		page, err := a.messagesBefore(ctx, cmp.Or(place.Thread, place.Channel), before)
 		if notYetOpened := place.Thread != "" && isAbsent(err); err != nil && !notYetOpened {
 			return nil, err
@@ -60,12 +60,15 @@ func (a *adapter) latest(ctx context.Context, place adapters.Place, span platfor
 				found = append(found, posted)
 			}
 			if len(found) == span.Limit {
-				return found, nil
+				break
 			}
 		}
-		if len(page) < messagesPerPage {
+		if len(page) < messagesPerPage && len(found) < span.Limit {
 			return a.withOpener(ctx, place, span, found)
 		}
+	}
+	if span.KeepFirst {
+		return a.withOpener(ctx, place, span, found)
 	}
 	return found, nil
 }
@@ -77,6 +80,9 @@ func (a *adapter) withOpener(ctx context.Context, place adapters.Place, span pla
 		return found, nil
 	}
 	opener, err := fetch[wireMessage](ctx, a, pathOfMessage(place.Channel, place.Thread))
+	if isFinal(err) && span.KeepFirst {
+		opener, err = fetch[wireMessage](ctx, a, pathOfMessage(place.Thread, place.Thread))
+	}
 	switch {
 	case err != nil && !isFinal(err):
 		return nil, err

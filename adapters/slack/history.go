@@ -33,7 +33,11 @@ func (a *adapter) History(ctx context.Context, place adapters.Place, span platfo
 	} else {
 		err = a.scan(ctx, place, span.After, span.Before, pageSize, func(m *listed) bool {
 			keep(m)
-			history = history[max(0, len(history)-span.Limit):]
+			first := 0
+			if span.KeepFirst && len(history) > 0 && history[0].ID == place.Thread {
+				first = 1
+			}
+			history = slices.Delete(history, first, max(first, len(history)-span.Limit))
 			return true
 		})
 	}

@@ -33,12 +33,21 @@ func (l *lane) acknowledgeSoon(id string, message adapters.Message) {
 // acknowledger runs the small calls that intake must not wait for.
 type acknowledger struct {
 	running sync.WaitGroup
+	alive   context.Context
+	end     context.CancelCauseFunc
 
 	mu      sync.Mutex
 	pending map[string]*time.Timer
 }
 
-func newAcknowledger() *acknowledger { return &acknowledger{pending: map[string]*time.Timer{}} }
+func newAcknowledger() *acknowledger {
+	a := &acknowledger{pending: map[string]*time.Timer{}}
+	a.alive, a.end = context.WithCancelCause(context.Background())
+	return a
+}
+
+// now runs a call that may take until the bot stops.
+func (a *acknowledger) now(call func(context.Context)) { a.running.Go(func() { call(a.alive) }) }
 
 func (a *acknowledger) after(delay time.Duration, id string, call func(context.Context)) {
 	a.mu.Lock()
@@ -63,4 +72,7 @@ func (a *acknowledger) cancel(id string) {
 }
 
 // stop waits for the calls that are due. Intake must have ended.
-func (a *acknowledger) stop() { a.running.Wait() }
+func (a *acknowledger) stop() {
+	a.end(errHandover)
+	a.running.Wait()
+}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/parley/parley/internal/command"
+	"github.com/parley/parley/internal/locate"
 	"github.com/parley/parley/internal/queue"
 	"github.com/parley/parley/internal/storage"
 )
@@ -18,7 +19,9 @@ type checkpoint struct {
 	// Anchor is the entry that the work began with. It fixes the turn's ID, even
 	// if an earlier message turns up late.
 	Anchor string `json:"anchor"`
-	Reply  posted `json:"reply,omitzero"`
+	// Tried are the entries that an attempt has worked on. Only those share in giving up.
+	Tried []string `json:"tried,omitempty"`
+	Reply posted   `json:"reply,omitzero"`
 	// Result is kept once a command has run or the entry is refused, so that neither
 	// is decided again. Outcome is what the entry then ends as.
 	Result  *command.Result `json:"result,omitempty"`
@@ -45,22 +48,67 @@ type unreadableError struct {
 
 func (e *unreadableError) Error() string { return fmt.Sprintf("queue entry %s: %v", e.id, e.cause) }
 
-// decodeEntries returns the entries in the platform's order.
-func decodeEntries(stored []queue.Entry) ([]entry, *unreadableError) {
-	entries := make([]entry, len(stored))
-	for i, s := range stored {
+// decodeEntries returns the readable entries in the platform's order, and the first
+// of any others.
+func decodeEntries(stored []queue.Entry) (entries []entry, unreadable *unreadableError) {
+	for _, s := range stored {
 		e := entry{id: s.ID, age: s.Age}
 		err := json.Unmarshal(s.Payload, &e.payload)
 		if e.Format > storage.Format {
 			err = fmt.Errorf("it has the newer format %d", e.Format)
 		}
-		if err != nil {
-			return nil, &unreadableError{entry: e, cause: err}
+		if err == nil {
+			entries = append(entries, e)
+		} else if unreadable == nil {
+			unreadable = &unreadableError{entry: e, cause: err}
 		}
-		entries[i] = e
 	}
+	dateRevisions(entries)
 	slices.SortStableFunc(entries, func(a, b entry) int { return a.Message.Sent.Compare(b.Message.Sent) })
-	return entries, nil
+	return entries, unreadable
+}
+
+// quotes reports whether the entry replies to the message that a revision is of.
+func (e entry) quotes(change revision) bool {
+	return e.Message.Quoted != nil && e.Message.Quoted.ID == locate.PlatformID(change.Of)
+}
+
+// dateRevisions puts each revision just after the waiting messages that it changes,
+// and before all others, so that no later prompt has the old text. Our own clock has
+// no say, since it may differ from the platform's.
+func dateRevisions(entries []entry) {
+	for i, e := range entries {
+		if e.Revision == nil {
+			continue
+		}
+		var latest time.Time
+		for _, target := range entries {
+			if (target.id == e.Revision.Of || target.quotes(*e.Revision)) && target.Message.Sent.After(latest) {
+				latest = target.Message.Sent
+			}
+		}
+		entries[i].Message.Sent = latest.Add(time.Nanosecond)
+	}
+}
+
+// applyRevisions changes the messages that still wait, all but one whose work has begun.
+func applyRevisions(entries []entry, begun string) {
+	for _, e := range entries {
+		if e.Revision == nil {
+			continue
+		}
+		for i := range entries {
+			target := &entries[i]
+			if target.quotes(*e.Revision) {
+				if target.Message.Quoted.Text = e.Revision.Text; e.Revision.Deleted {
+					target.Message.Quoted = nil
+				}
+			}
+			if target.id == e.Revision.Of && target.id != begun && target.opens() {
+				target.Message.Text, target.withdrawn = e.Revision.Text, target.withdrawn || e.Revision.Deleted
+			}
+		}
+	}
 }
 
 // batchOf picks what one job handles: the plain messages of one thread with nothing

@@ -40,51 +40,75 @@ func undeliverable(err error) (reason string, final bool) {
 // deliver makes the reply read exactly text: it edits the messages that exist,
 // posts the rest and removes any left over. It never waits for the edit budget.
 func (r *reply) deliver(ctx context.Context, text string) error {
-	defer r.spendReservations(ctx)
-	return r.persist(ctx, func() error {
+	err := r.persist(ctx, func() error {
 		pieces := r.render(text)
 		for i, rendered := range pieces {
 			next := content{text: rendered}
 			if i == len(pieces)-1 {
 				next.Button = r.button
 			}
+			if err := r.foretell(ctx, i); err != nil {
+				return err
+			}
 			created, err := r.put(ctx, i, next)
-			// The last post needs no checkpoint: finishing comes next, and a
-			// successor would find the post by its key.
-			if err == nil && created && i < len(pieces)-1 {
+			// A lone post needs no checkpoint: whatever a successor shows goes under its key.
+			if err == nil && created && len(pieces) > 1 {
 				err = r.checkpoint(ctx)
 			}
 			if err != nil {
 				return err
 			}
 		}
-		err := r.trim(ctx, len(pieces))
-		if _, final := undeliverable(err); final {
-			r.log.Warn("could not remove a surplus message", "ref", r.ref, "error", err)
-			return nil // the text itself is shown whole
-		}
-		return err
+		return r.trim(ctx, len(pieces))
 	})
+	// Where the edits are still to be made, a successor needs the reservations.
+	if _, final := undeliverable(err); err == nil || final {
+		r.spendReservations(ctx)
+	}
+	return err
 }
 
-// trim removes the messages past the first keep.
+// foretell records that message i is about to be posted. A successor's text may be
+// shorter, and it must know to look for this message in order to remove it.
+func (r *reply) foretell(ctx context.Context, i int) error {
+	if i < len(r.Pieces) {
+		return nil
+	}
+	if r.Pieces = append(r.Pieces, piece{}); i == 0 {
+		return nil // every reply has a first message
+	}
+	err := r.checkpoint(ctx)
+	if err != nil {
+		r.Pieces = r.Pieces[:i] // so that the next try records it too
+	}
+	return err
+}
+
+// trim removes the messages past the first keep, as far as the platform allows.
 func (r *reply) trim(ctx context.Context, keep int) error {
-	for len(r.Pieces) > keep {
-		last := len(r.Pieces) - 1
-		if r.Pieces[last].ID == "" && (r.resumed || r.Pieces[last].tried) {
-			// Posting under the same key is the way to learn whether it exists.
-			if _, err := r.put(ctx, last, content{text: r.render(previewMark)[0]}); err != nil {
-				return err
-			}
-		}
-		if id := r.Pieces[last].ID; id != "" {
-			if err := r.call(ctx, func(ctx context.Context) error { return r.adapter.Delete(ctx, r.place, id) }); err != nil {
-				return err
-			}
+	for last := len(r.Pieces) - 1; last >= keep; last-- {
+		err := r.remove(ctx, last)
+		if _, final := undeliverable(err); final {
+			r.log.Warn("could not remove a surplus message", "ref", r.ref, "error", err)
+		} else if err != nil {
+			return err
 		}
 		r.Pieces = r.Pieces[:last]
 	}
 	return nil
+}
+
+func (r *reply) remove(ctx context.Context, i int) error {
+	if r.Pieces[i].ID == "" {
+		if !r.resumed && !r.Pieces[i].tried {
+			return nil
+		}
+		// Posting under the same key is the way to learn whether it exists.
+		if _, err := r.put(ctx, i, content{text: r.render(previewMark)[0]}); err != nil {
+			return err
+		}
+	}
+	return r.call(ctx, func(ctx context.Context) error { return r.adapter.Delete(ctx, r.place, r.Pieces[i].ID) })
 }
 
 // confide shows text to the asker alone where the platform can, and else replies.

@@ -10,6 +10,9 @@ import (
 	"github.com/parley/parley/internal/storage"
 )
 
+// urgentRoom is how far past its limits the queue takes revisions and stops.
+const urgentRoom = 1000
+
 // payload is a queue entry as stored. With none of Command, Question, Refusal and
 // Revision it is a plain message for the model.
 type payload struct {
@@ -63,6 +66,9 @@ func (l *lane) offer(stored payload) (offer queue.Offer, err error) {
 	at, message := l.locate(stored), stored.Message
 	stored.Format, stored.Thread = storage.Format, at.Thread
 	offer = queue.Offer{Lane: l.name, Session: at.Session, SessionDepth: l.Limits.SessionDepth, TotalDepth: l.Limits.TotalDepth}
+	if stored.Revision != nil || stored.Command != "" && command.Peek(stored.Command).Stops {
+		offer.SessionDepth, offer.TotalDepth = offer.SessionDepth+urgentRoom, offer.TotalDepth+urgentRoom
+	}
 	offer.Entry.ID = locate.MessageID(l.name, message.Place, message.ID)
 	if offer.Entry.Payload, err = json.Marshal(stored); err != nil {
 		return offer, err

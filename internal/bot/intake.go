@@ -24,11 +24,20 @@ func (l *lane) Receive(ctx context.Context, message adapters.Message) error {
 	if err != nil {
 		return err
 	}
+	id := locate.MessageID(l.name, message.Place, message.ID)
 	if !wanted {
-		if err := l.queue.Note(ctx, locate.MessageID(l.name, message.Place, message.ID), outcome.NotAddressed); err != nil {
+		if err := l.queue.Note(ctx, id, outcome.NotAddressed); err != nil {
 			l.log.Debug("could not note a message as not addressed", "error", err)
 		}
 		return nil
+	}
+	// A message may come again after the thread is unmuted, or only after its deletion.
+	earlier, err := outcome.Read(ctx, l.queue, id)
+	if err != nil || earlier.Outcome == outcome.NotAddressed || earlier.Outcome == outcome.Withdrawn {
+		return err
+	}
+	if err := l.noteQuote(ctx, stored); err != nil {
+		return err
 	}
 	admission, err := l.enqueue(ctx, stored)
 	if err == nil && intent.Stops && admission != queue.Duplicate {
@@ -115,20 +124,30 @@ func (l *lane) enqueue(ctx context.Context, stored payload) (queue.Admission, er
 			l.acknowledgeSoon(offer.Entry.ID, stored.Message)
 		}
 		l.nudge()
-	case queue.SessionFull:
-		l.turnAway(offer.Entry.ID, stored, "Too many messages are waiting in this conversation, so I could not take that one. Send it again once I have answered.")
-	case queue.QueueFull:
-		l.turnAway(offer.Entry.ID, stored, "I have too many messages waiting, so I could not take that one. Please send it again in a few minutes.")
+	case queue.SessionFull, queue.QueueFull:
+		l.turnAway(offer.Entry.ID, stored, fullNotice(admission))
 	case queue.Duplicate:
 	}
 	return admission, nil
+}
+
+// fullNotice is empty unless the queue had no room.
+func fullNotice(admission queue.Admission) string {
+	switch admission {
+	case queue.SessionFull:
+		return "Too many messages are waiting in this conversation, so I could not take that one. Send it again once I have answered."
+	case queue.QueueFull:
+		return "I have too many messages waiting, so I could not take that one. Please send it again in a few minutes."
+	default:
+		return ""
+	}
 }
 
 // turnAway tells the asker that the queue is full, without holding up the adapter.
 func (l *lane) turnAway(id string, stored payload, notice string) {
 	l.log.Warn("message refused: the queue is full", "message", id)
 	l.Engine.Observer.Outcome(l.name, queue.OutcomeFull)
-	l.acks.after(0, id, func(ctx context.Context) {
+	l.acks.now(func(ctx context.Context) {
 		out := l.newReply(l.locate(stored).Place, &stored.Message, refOf(id))
 		if stored.Unposted {
 			out.asked = nil

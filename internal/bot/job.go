@@ -13,6 +13,7 @@ import (
 	"github.com/parley/parley/internal/locate"
 	"github.com/parley/parley/internal/outcome"
 	"github.com/parley/parley/internal/queue"
+	"github.com/parley/parley/internal/session"
 	"github.com/parley/parley/internal/storage"
 )
 
@@ -99,18 +100,24 @@ func (l *lane) work(held *lease.Lease) (more bool) {
 
 func (l *lane) attempt(held *lease.Lease) (ended ending, err error) {
 	entries, unreadable := decodeEntries(held.Claimed.Entries)
-	if unreadable != nil {
+	progress := l.progressOf(held)
+	// Work that has begun comes first, since finishing any entry clears its checkpoint.
+	begun := slices.ContainsFunc(entries, func(e entry) bool { return e.id == progress.Anchor })
+	if unreadable != nil && !begun {
 		if unreadable.Format > storage.Format && unreadable.age < l.Limits.MaxAge {
 			return ended, &postponedError{error: unreadable} // for an instance of the newer release
 		}
 		l.log.Error("dropped an entry that cannot be read", "error", unreadable)
 		return ending{Record: outcome.Record{Outcome: outcome.Unreadable}, entries: []string{unreadable.id}}, nil
 	}
-	ctx, j := held.Context(), l.newJob(held, entries)
+	ctx, j := held.Context(), l.newJob(held, entries, progress)
 	err = guard(func() (err error) {
 		ended, err = j.run(ctx)
 		return err
 	})
+	if errors.Is(err, session.ErrNewerFormat) && j.anchor.age < l.Limits.MaxAge {
+		return ended, &postponedError{error: err}
+	}
 	// No count of attempts drops a message unseen: only a failure that still cannot
 	// be shown once the message is too old.
 	if err != nil && ctx.Err() == nil && j.overdrawn() > spareAttempts && j.anchor.age >= l.Limits.MaxAge {
@@ -151,17 +158,23 @@ func (j *job) run(ctx context.Context) (ending, error) {
 // overdrawn is how far this attempt is past the cap.
 func (j *job) overdrawn() int { return j.held.Claimed.Attempt - j.Limits.Attempts }
 
-func (l *lane) newJob(held *lease.Lease, entries []entry) *job {
-	j := &job{lane: l, held: held}
-	saved := held.Claimed.Checkpoint
-	if saved != nil {
-		if err := json.Unmarshal(saved, &j.progress); err != nil {
+func (l *lane) progressOf(held *lease.Lease) (progress checkpoint) {
+	if saved := held.Claimed.Checkpoint; saved != nil {
+		if err := json.Unmarshal(saved, &progress); err != nil {
 			l.log.Error("ignored a checkpoint that cannot be read", "session", held.Claimed.Session, "error", err)
 		}
 	}
+	return progress
+}
+
+func (l *lane) newJob(held *lease.Lease, entries []entry, progress checkpoint) *job {
+	j := &job{lane: l, held: held, progress: progress}
 	applyRevisions(entries, j.progress.Anchor)
 	j.anchor, j.batch = batchOf(entries, j.progress.Anchor)
 	j.progress.Anchor = j.anchor.id
+	if j.overdrawn() > 0 {
+		j.batch = slices.DeleteFunc(j.batch, func(e entry) bool { return e.id != j.anchor.id && !slices.Contains(progress.Tried, e.id) })
+	}
 	j.at = l.locate(j.anchor.payload)
 	j.at.Session, j.at.Thread = held.Claimed.Session, j.anchor.Thread
 
@@ -170,15 +183,22 @@ func (l *lane) newJob(held *lease.Lease, entries []entry) *job {
 	if j.anchor.Unposted {
 		j.reply.asked = nil
 	}
-	if j.reply.resumed = saved != nil || held.Claimed.Attempt > 1; j.reply.resumed {
+	if j.reply.resumed = held.Claimed.Checkpoint != nil || held.Claimed.Attempt > 1; j.reply.resumed {
 		l.Engine.Observer.Takeover(l.name)
 	}
 	return j
 }
 
+func (j *job) batchIDs() (ids []string) {
+	for _, e := range j.batch {
+		ids = append(ids, e.id)
+	}
+	return ids
+}
+
 // save renews the lease and stores the job's progress.
 func (j *job) save(ctx context.Context) error {
-	j.progress.Reply = j.reply.posted
+	j.progress.Reply, j.progress.Tried = j.reply.posted, j.batchIDs()
 	encoded, err := json.Marshal(j.progress)
 	if err != nil {
 		return err

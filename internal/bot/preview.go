@@ -135,7 +135,8 @@ func (p *preview) show(ctx context.Context, text string) (wait time.Duration, er
 		if err != nil || !granted {
 			return min(max(wait, previewPause), maxPreviewPause), err
 		}
-		if err := p.open(ctx, i); err != nil {
+		r.Reserved = max(r.Reserved, i+1)
+		if err := r.foretell(ctx, i); err != nil {
 			return 0, err
 		}
 		created, err := r.put(ctx, i, next)
@@ -147,24 +148,6 @@ func (p *preview) show(ctx context.Context, text string) (wait time.Duration, er
 		}
 	}
 	return 0, nil
-}
-
-// open records that message i is about to be posted. A successor's answer may be
-// shorter, and it must know to look for this message in order to remove it.
-func (p *preview) open(ctx context.Context, i int) error {
-	r := p.reply
-	r.Reserved = max(r.Reserved, i+1)
-	if i < len(r.Pieces) {
-		return nil
-	}
-	if r.Pieces = append(r.Pieces, piece{}); i == 0 {
-		return nil // every reply has a first message
-	}
-	err := r.checkpoint(ctx)
-	if err != nil {
-		r.Pieces = r.Pieces[:i] // so that the next try records it too
-	}
-	return err
 }
 
 // buttonFor returns a button that runs a command on this reply's turn.

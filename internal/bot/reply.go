@@ -81,9 +81,6 @@ func (r *reply) key(i int) string {
 // put makes message i show next, trying once. It reports whether it posted a new
 // message, which the caller should then checkpoint.
 func (r *reply) put(ctx context.Context, i int, next content) (created bool, err error) {
-	if i == len(r.Pieces) {
-		r.Pieces = append(r.Pieces, piece{})
-	}
 	p := &r.Pieces[i]
 	if p.shown == next {
 		return false, nil

@@ -3,23 +3,20 @@ package bot
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/forget"
 	"github.com/parley/parley/internal/locate"
 	"github.com/parley/parley/internal/outcome"
 	"github.com/parley/parley/internal/queue"
+	"github.com/parley/parley/internal/session"
 )
 
-const (
-	// revisionRoom is how far past its limits the queue takes revisions.
-	revisionRoom = 1000
-	// searchedReplies is how many turns back a deleted answer is recognised.
-	searchedReplies = 20
-)
+// searchedReplies is how many turns back a deleted answer is recognised.
+const searchedReplies = 50
 
 // revision is a change to a message. It goes through the queue, so that it lands
 // after any turn that is about to store that message.
@@ -51,13 +48,22 @@ func (l *lane) queueRevision(ctx context.Context, place adapters.Place, id, tag 
 	if err != nil {
 		return err
 	}
+	if change.Deleted && record.Outcome == "" { // the deletion may have overtaken the message
+		if err := l.queue.Note(ctx, change.Of, outcome.Withdrawn); err != nil {
+			return fmt.Errorf("note a deletion: %w", err)
+		}
+	}
 	// A top-level message may have been answered where it is, or in its own thread.
 	threads := []string{place.Thread}
 	if place.Thread == "" || place.Thread == id {
-		threads = []string{"", id}
+		quoting, err := l.threadsQuoting(ctx, change.Of)
+		if err != nil {
+			return err
+		}
+		threads = append(quoting, "", id)
 	}
 	for _, place.Thread = range threads {
-		stored := payload{Revision: &change, Message: adapters.Message{ID: id + "/" + tag + "/" + place.Thread, Place: place, InPlace: true, Sent: time.Now()}}
+		stored := payload{Revision: &change, Message: adapters.Message{ID: id + "/" + tag + "/" + place.Thread, Place: place, InPlace: true}}
 		concerned, err := l.concerns(ctx, l.locate(stored))
 		if err != nil {
 			return err
@@ -69,7 +75,6 @@ func (l *lane) queueRevision(ctx context.Context, place adapters.Place, id, tag 
 		if err != nil {
 			return err
 		}
-		offer.SessionDepth, offer.TotalDepth = offer.SessionDepth+revisionRoom, offer.TotalDepth+revisionRoom
 		admission, err := l.queue.Enqueue(ctx, offer)
 		if err != nil {
 			return fmt.Errorf("enqueue: %w", err)
@@ -88,31 +93,13 @@ func (l *lane) queueRevision(ctx context.Context, place adapters.Place, id, tag 
 // concerns reports whether a thread has a history, or is about to have one.
 func (l *lane) concerns(ctx context.Context, at locate.Location) (bool, error) {
 	view, err := l.Engine.Sessions.Read(ctx, at.Address, 0)
-	if err != nil || view.Length > 0 {
-		return true, err
+	if view.Length > 0 || errors.Is(err, session.ErrNewerFormat) {
+		return true, nil
+	} else if err != nil {
+		return false, err
 	}
 	followed, err := l.followed(ctx, at)
 	return followed != nil, err
-}
-
-// applyRevisions changes the messages that still wait, all but one whose work has begun.
-func applyRevisions(entries []entry, begun string) {
-	for _, e := range entries {
-		if e.Revision == nil {
-			continue
-		}
-		for i := range entries {
-			target := &entries[i]
-			if quoted := target.Message.Quoted; quoted != nil && quoted.ID == locate.PlatformID(e.Revision.Of) {
-				if quoted.Text = e.Revision.Text; e.Revision.Deleted {
-					target.Message.Quoted = nil
-				}
-			}
-			if target.id == e.Revision.Of && target.id != begun && target.opens() {
-				target.Message.Text, target.withdrawn = e.Revision.Text, target.withdrawn || e.Revision.Deleted
-			}
-		}
-	}
 }
 
 func (j *job) revise(ctx context.Context, change revision) error {

@@ -21,11 +21,7 @@ func (j *job) giveUp(ctx context.Context) (ending, error) {
 	if err := j.Engine.MarkUndelivered(ctx, j.at.Address, j.reply.ref); err != nil {
 		j.log.Warn("could not mark the turn as undelivered", "ref", j.reply.ref, "error", err)
 	}
-	var ids []string
-	for _, e := range j.batch {
-		ids = append(ids, e.id)
-	}
-	return j.end(how, ids...), nil
+	return j.end(how, j.batchIDs()...), nil
 }
 
 // settle judges the delivery of a text that no session holds. It returns shown

@@ -9,6 +9,7 @@ import (
 	"github.com/parley/parley/internal/command"
 	"github.com/parley/parley/internal/markdown"
 	"github.com/parley/parley/internal/platform"
+	"github.com/parley/parley/internal/queue"
 )
 
 // Commands describes the command table.
@@ -79,7 +80,7 @@ func (l *lane) request(ctx context.Context, call platform.Call) (command.Request
 // needs no post. It returns what to tell the caller.
 func (l *lane) askFor(ctx context.Context, call platform.Call, question command.Question) string {
 	stored := payload{Question: &question, Unposted: question.Retry, Message: adapters.Message{
-		ID: call.ID, Place: call.Place, InPlace: call.InPlace, Author: call.Caller, Sent: time.Now(), Addressed: true,
+		ID: call.ID, Place: call.Place, InPlace: call.InPlace, Author: call.Caller, Files: call.Files, Sent: time.Now(), Addressed: true,
 	}}
 	post, confirmation := l.newReply(call.Place, nil, refOf(call.ID)), "Answering again."
 	var err error
@@ -93,8 +94,9 @@ func (l *lane) askFor(ctx context.Context, call platform.Call, question command.
 		}
 	}
 	if err == nil {
-		if _, err = l.enqueue(ctx, stored); err == nil {
-			return confirmation
+		var admission queue.Admission
+		if admission, err = l.enqueue(ctx, stored); err == nil {
+			return cmp.Or(fullNotice(admission), confirmation)
 		}
 	}
 	l.log.Warn("could not take a question", "ref", post.ref, "error", err)

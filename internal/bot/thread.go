@@ -28,7 +28,7 @@ func (j *job) catchUp(ctx context.Context, view session.View, request *engine.Re
 	if !ok || j.at.Place.Thread == "" {
 		return
 	}
-	span := platform.Span{After: view.Own.Seen, Before: j.batch[len(j.batch)-1].Message.ID, Limit: heardMessages}
+	span := platform.Span{After: view.Own.Seen, Before: j.batch[len(j.batch)-1].Message.ID, Limit: heardMessages, KeepFirst: true}
 	onThread := request.Task.OnThread
 	if last, _ := view.LastAsked(); request.Retry {
 		if onThread = last.Task.OnThread; !onThread {
@@ -78,10 +78,14 @@ func (j *job) knows(view session.View, said platform.Said) bool {
 	})
 }
 
-// heard keeps the latest messages that fit in room, less any commands.
+// heard keeps the thread's first message, which is often what it is about, and the
+// latest that fit in room, less any commands.
 func (j *job) heard(ctx context.Context, history []platform.Said, room int) []session.Message {
 	var heard []session.Message
 	longest := room / shareOfOne
+	if len(history) > 0 && history[0].ID == j.at.Place.Thread {
+		room -= min(len(history[0].Text), longest)
+	}
 	for _, said := range slices.Backward(history) {
 		if line, ok := command.Line(said.Text); ok && !said.Bot && command.Peek(line).Known || isBlank(said.Message) {
 			continue
@@ -89,8 +93,10 @@ func (j *job) heard(ctx context.Context, history []platform.Said, room int) []se
 		if len(said.Text) > longest {
 			said.Text = strings.ToValidUTF8(said.Text[:longest], "") + " (cut)"
 		}
-		if room -= len(said.Text); room < 0 {
-			break
+		if said.ID != j.at.Place.Thread {
+			if room -= len(said.Text); room < 0 {
+				continue
+			}
 		}
 		if said.Quoted = nil; said.Bot && said.Author.Name == "" {
 			said.Author.Name = "a bot"

@@ -22,6 +22,9 @@ const (
 
 // turn answers the batch, or finishes delivering the answer that is stored.
 func (j *job) turn(ctx context.Context) (ending, error) {
+	if muted, err := j.mutedSince(ctx); err != nil || muted {
+		return j.end(outcome.NotAddressed), err
+	}
 	view, err := j.Engine.Read(ctx, j.at.Address)
 	if err != nil {
 		return ending{}, err
@@ -52,6 +55,15 @@ func (j *job) turn(ctx context.Context) (ending, error) {
 		return ending{}, err
 	}
 	return j.deliverTurn(ctx, committed)
+}
+
+// mutedSince reports whether the anchor was taken only because a mute still waited
+// in the queue before it.
+func (j *job) mutedSince(ctx context.Context) (bool, error) {
+	if message := j.anchor.Message; !j.anchor.isMessage() || message.Addressed || message.Place.Direct || j.reply.resumed {
+		return false, nil
+	}
+	return j.Runner.Mutes.Has(ctx, j.at)
 }
 
 func (j *job) draft(ctx context.Context, view session.View) (engine.Draft, error) {

@@ -45,7 +45,7 @@ func (c *call) stop(ctx context.Context) (Result, error) {
 	if err := c.needThread(); err != nil {
 		return Result{}, err
 	}
-	idle := Result{Text: "No answer is being written here."}
+	idle := Result{Text: "No answer is being written here now."}
 	if !c.Queued {
 		// The platform's clock, which dates questions, may be ahead of ours.
 		sent, err := Stop{Thread: c.At.Thread, Turn: c.Turn, Sent: time.Now().Add(time.Hour)}.Send(ctx, c.Engine.Queue, c.At.Session)

@@ -6,6 +6,7 @@
 package forget
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -53,33 +54,28 @@ type Removed struct{ Turns, Direct int }
 // Person removes a person's messages from every session of a platform, and their
 // direct sessions whole.
 func Person(ctx context.Context, store *session.Store, platform, person string) (removed Removed, err error) {
-	for listing, err := range store.All(ctx, platform+":") {
+	err = eachSession(ctx, store, platform+":", func(listing session.Listing) error {
 		switch {
-		case err != nil:
 		case !listing.Head.MayHold(person):
+			return nil
 		case listing.Head.Direct:
 			removed.Direct++
-			err = store.Delete(ctx, listing.ID)
-		default:
-			err = eachThread(ctx, store, listing.ID, func(at session.Address) error {
-				turns, err := rewrite(ctx, store, at, without(func(m session.Message) bool { return m.Author.ID == person }))
-				removed.Turns += turns
-				return err
-			})
+			return store.Delete(ctx, listing.ID)
 		}
-		if err != nil {
-			return removed, err
-		}
-	}
-	return removed, nil
+		return eachThread(ctx, store, listing.ID, func(at session.Address) error {
+			turns, err := rewrite(ctx, store, at, without(func(m session.Message) bool { return m.Author.ID == person }))
+			removed.Turns += turns
+			return err
+		})
+	})
+	return removed, err
 }
 
 // Before removes the sessions that were last used before a time, and the earlier
 // turns of the others. It returns the number of sessions removed.
 func Before(ctx context.Context, store *session.Store, cutoff time.Time) (sessions int, err error) {
-	for listing, err := range store.All(ctx, "") {
+	err = eachSession(ctx, store, "", func(listing session.Listing) (err error) {
 		switch {
-		case err != nil:
 		case listing.Head.Updated.Before(cutoff):
 			if err = store.DeleteAt(ctx, listing.ID, listing.Version); err == nil {
 				sessions++
@@ -87,11 +83,23 @@ func Before(ctx context.Context, store *session.Store, cutoff time.Time) (sessio
 		case listing.Head.Created.Before(cutoff):
 			err = eachThread(ctx, store, listing.ID, func(at session.Address) error { return expire(ctx, store, at, cutoff) })
 		}
-		if err != nil && !errors.Is(err, storage.ErrConflict) { // a session that was just used stays
-			return sessions, err
+		if errors.Is(err, storage.ErrConflict) {
+			return nil // a session that was just used stays
 		}
+		return err
+	})
+	return sessions, err
+}
+
+// eachSession goes on past a session that fails, and returns the first failure.
+func eachSession(ctx context.Context, store *session.Store, prefix string, do func(session.Listing) error) (first error) {
+	for listing, err := range store.All(ctx, prefix) {
+		if err == nil {
+			err = do(listing)
+		}
+		first = cmp.Or(first, err)
 	}
-	return sessions, nil
+	return first
 }
 
 func eachThread(ctx context.Context, store *session.Store, id string, do func(session.Address) error) error {

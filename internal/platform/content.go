@@ -24,6 +24,8 @@ type Historian interface {
 type Span struct {
 	After, Before string
 	Limit         int
+	// KeepFirst keeps a thread's first message, if the bounds allow it, past Limit.
+	KeepFirst bool
 }
 
 // Said is a message in a history. A bot's has its text from wherever in the

@@ -3,11 +3,15 @@ package session
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/parley/parley/internal/storage"
 )
+
+// ErrNewerFormat reports a session that a later release has written.
+var ErrNewerFormat = errors.New("upgrade Parley")
 
 // Store reads and writes sessions in their typed form.
 type Store struct{ raw storage.Sessions }
@@ -96,7 +100,7 @@ func decodeHead(raw json.RawMessage) (Head, error) {
 		return head, fmt.Errorf("decode session: %w", err)
 	}
 	if head.Format > storage.Format {
-		return head, fmt.Errorf("the session has format %d and this Parley reads up to %d: upgrade Parley", head.Format, storage.Format)
+		return head, fmt.Errorf("the session has format %d and this Parley reads up to %d: %w", head.Format, storage.Format, ErrNewerFormat)
 	}
 	return head, nil
 }
