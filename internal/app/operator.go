@@ -1,7 +1,10 @@
 package app
 
 import (
+	"net/http"
+
 	"github.com/parley/parley/internal/fabric"
+	"github.com/parley/parley/internal/httpapi"
 	"github.com/parley/parley/internal/library"
 )
 
@@ -9,4 +12,15 @@ import (
 // Set its Team to one from Teams.Find to act on another.
 func (a *App) Operator(way string) fabric.Operator {
 	return fabric.Operator{Engine: a.Engine, Stored: a.Backend.Sessions(), Author: library.Author{ID: way}}
+}
+
+// operatorHandler serves the operator's listener. Whatever is mounted here goes
+// behind guard.Protect, or behind guard.Screen if it has a sign-in of its own.
+func (a *App) operatorHandler() http.Handler {
+	guard := httpapi.NewGuard(a.Config.APIKey.Reveal())
+	mux := http.NewServeMux()
+	mux.Handle("/", guard.Protect(httpapi.New(httpapi.Config{
+		Operator: a.Operator("rest"), Teams: a.Teams, Logger: a.Logger, MaxChats: a.Config.Turns.Concurrency,
+	})))
+	return mux
 }

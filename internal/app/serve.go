@@ -3,19 +3,12 @@ package app
 import (
 	"context"
 	"errors"
-	"fmt"
-	"log/slog"
 	"net"
-	"net/http"
 	"sync"
-	"time"
 
-	"github.com/parley/parley/internal/config"
 	"github.com/parley/parley/internal/library"
 	"github.com/parley/parley/internal/refusal"
 )
-
-const shutdownGrace = 5 * time.Second
 
 // Serve runs the bot and its listeners until ctx ends and the turns have drained.
 func (a *App) Serve(ctx context.Context) error {
@@ -31,11 +24,20 @@ func (a *App) Serve(ctx context.Context) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	upkeep.Go(func() { a.keepRetention(ctx) })
-	closePublic, err := a.listen(ctx, "--listen", a.Config.ListenAddress(), b.Handler(), stop)
+	closePublic, err := a.listen(ctx, listener{"--listen", a.Config.ListenAddress(), b.Handler(), shutdownGrace}, stop)
 	if err != nil {
 		return err
 	}
 	defer closePublic()
+	closeOperator, err := a.listen(ctx, listener{"--address", a.Config.Address, a.operatorHandler(), a.Config.Turns.Drain}, stop)
+	if err != nil {
+		return err
+	}
+	// Turns from REST drain at the same time as the bot's.
+	upkeep.Go(func() {
+		<-ctx.Done()
+		closeOperator()
+	})
 
 	if len(b.Adapters) == 0 {
 		a.Logger.Warn(`no chat platform is set up: "parley slack manifest" is the first step, and "parley chat" works without one`)
@@ -73,33 +75,4 @@ func (a *App) checkDefaultContext(ctx context.Context) error {
 		return nil
 	}
 	return err
-}
-
-// listen serves handler at address, unless that is off, until the returned
-// function is called. It calls fail if the listener breaks.
-func (a *App) listen(ctx context.Context, flag, address string, handler http.Handler, fail func(error)) (func(), error) {
-	if address == config.Off {
-		return func() {}, nil
-	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
-	if err != nil {
-		return nil, fmt.Errorf("%w; give %s another address, or off", err, flag)
-	}
-	server := &http.Server{
-		Handler:           handler,
-		ReadHeaderTimeout: 10 * time.Second,
-		ReadTimeout:       time.Minute,
-		IdleTimeout:       2 * time.Minute,
-		MaxHeaderBytes:    64 << 10,
-		ErrorLog:          slog.NewLogLogger(a.Logger.Handler(), slog.LevelWarn),
-	}
-	a.Logger.Info("listening", "flag", flag, "address", listener.Addr().String())
-	go func() { fail(server.Serve(listener)) }()
-	return func() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
-		defer cancel()
-		if server.Shutdown(ctx) != nil {
-			_ = server.Close()
-		}
-	}, nil
 }
