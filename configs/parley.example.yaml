@@ -2,8 +2,8 @@
 #
 # Every key is optional; docs/configuration.md lists them all. Flags, the
 # environment and .env beat this file. Keep secrets out of it: set
-# SLACK_BOT_TOKEN, SLACK_APP_TOKEN, OPENAI_API_KEY and REDIS_URL in the
-# environment, or name the files that hold them.
+# SLACK_BOT_TOKEN, SLACK_APP_TOKEN, DISCORD_BOT_TOKEN, OPENAI_API_KEY and
+# REDIS_URL in the environment, or name the files that hold them.
 
 # slack:
 #   bot_token_file: /run/secrets/slack_bot_token
@@ -13,6 +13,15 @@ model:
   base_url: http://localhost:11434/v1 # any OpenAI-compatible server
   name: llama3.2
   temperature: 0.7 # left out, the server chooses
+
+# Further models, which people pick with "model use large". See docs/models.md.
+models:
+  large:
+    name: llama3.3 # with no base_url, on the server above
+# fallback_model: large
+
+# Whose messages in a thread are answered without a mention.
+follow: asker
 
 # Each thread is its own session...
 scope: thread
@@ -24,6 +33,29 @@ channels:
 
 history:
   max_messages: 100 # how many earlier messages a turn reads
+  max_tokens: 8000 # keep it below the model's context window
+  summary: true # fold older turns into a summary
+  # retention_days: 90
+
+# The model keeps a topic and notes for each session. incident.yaml gives the
+# state another type; see docs/state.md.
+state:
+  tool: true
+
+# access:
+#   admins: [U0123ABCD]
+#   deny:
+#     channels: [C0456EFGH]
+
+# limits:
+#   user:
+#     turns_per_hour: 60
+#   team:
+#     tokens_per_day: 5000000
+
+# One library for a Slack workspace and a Discord server.
+# teams:
+#   acme: [T0123ABCD, 123456789012345678]
 
 turns:
   timeout: 10m

@@ -1,8 +1,7 @@
 package app
 
 import (
-	"fmt"
-	"os"
+	"cmp"
 
 	"github.com/parley/parley/internal/config"
 	"github.com/parley/parley/internal/engine"
@@ -11,14 +10,7 @@ import (
 
 // stateType returns the configured type of state, and the tool that changes it.
 func stateType(settings config.State) (*state.Schema, []engine.Tool, error) {
-	source := []byte(state.DefaultSchema)
-	if settings.SchemaFile != "" {
-		var err error
-		if source, err = os.ReadFile(settings.SchemaFile); err != nil {
-			return nil, nil, fmt.Errorf("state.schema_file: %w", err)
-		}
-	}
-	schema, err := state.Parse(source)
+	schema, err := state.Parse([]byte(cmp.Or(string(settings.Schema), state.DefaultSchema)))
 	if err != nil || !settings.Tool {
 		return schema, nil, err
 	}

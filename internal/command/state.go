@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"strings"
 
 	"github.com/parley/parley/internal/markdown"
 	"github.com/parley/parley/internal/refusal"
 	"github.com/parley/parley/internal/session"
+	"github.com/parley/parley/internal/state"
 	"github.com/parley/parley/internal/text"
 )
 
@@ -21,12 +23,12 @@ func (c *call) printState(ctx context.Context) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	state := c.Engine.StateOf(view.Head)
-	if len(state) == 0 {
+	current := c.Engine.StateOf(view.Head)
+	if len(current) == 0 || string(current) == "{}" {
 		return Result{Text: "The state is empty. " + markdown.Escape("Its fields can be "+text.Either(c.Engine.Schema.Fields())+".")}, nil
 	}
 	var indented bytes.Buffer
-	err = json.Indent(&indented, state, "", "  ")
+	err = json.Indent(&indented, current, "", "  ")
 	return Result{Text: "The state of " + c.reach() + ":\n\n" + markdown.Fence(indented.String()) + "\n\n" + c.misfit(view.Head)}, err
 }
 
@@ -43,7 +45,8 @@ func (c *call) setState(ctx context.Context) (Result, error) {
 	if err := c.needSession(); err != nil {
 		return Result{}, err
 	}
-	key, value := c.args["key"], wholePhrase(c.args["value"])
+	// People also write "topic: x" and "topic = x".
+	key, value := strings.TrimRight(c.args["key"], ":="), wholePhrase(strings.TrimPrefix(c.args["value"], "= "))
 	err := c.updateBetweenTurns(ctx, func(edit *session.Edit) (err error) {
 		edit.Head.State, err = c.Engine.Schema.Set(c.Engine.StateOf(edit.Head), key, value)
 		if refused, ok := refusal.From(err); ok {
@@ -51,7 +54,11 @@ func (c *call) setState(ctx context.Context) (Result, error) {
 		}
 		return err
 	})
-	return c.changed("In the state of " + c.reach() + ", " + markdown.Code(key) + " is now " + markdown.Escape(text.Quote(value)) + "."), err
+	change := " is now " + markdown.Escape(text.Quote(value))
+	if value == state.Remove {
+		change = " is removed"
+	}
+	return c.changed("In the state of " + c.reach() + ", " + markdown.Code(key) + change + "."), err
 }
 
 func (c *call) clearState(ctx context.Context) (Result, error) {
@@ -59,7 +66,7 @@ func (c *call) clearState(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 	return c.changed("The state of " + c.reach() + " is cleared."), c.updateBetweenTurns(ctx, func(edit *session.Edit) error {
-		edit.Head.State = nil
+		edit.Head.State, edit.Own.Undo = nil, session.Undo{}
 		return nil
 	})
 }

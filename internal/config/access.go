@@ -39,12 +39,19 @@ type Limit struct {
 	TokensPerDay int `key:"tokens_per_day" max:"2000000000"`
 }
 
-// checkTeams refuses a member that is no ID, or is in two teams.
+// checkTeams refuses a member that is no ID, or is in two teams. It puts each ID
+// in upper case.
 func (c Config) checkTeams(p *problems) {
 	seen := map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(c.Teams)) {
+		if name == "global" {
+			p.addf("%s: that is the name of the library which all teams share; give this team another", c.named("teams."+name))
+		}
 		for i, member := range c.Teams[name] {
-			id, err := match(workspaceID, member, "list Slack workspaces (T0123ABCD) and Discord servers by their IDs")
+			if id, err := checkForm("id", member); err == nil {
+				c.Teams[name][i] = id
+			}
+			id, err := match(workspaceID, c.Teams[name][i], "list Slack workspaces (T0123ABCD) and Discord servers by their IDs")
 			if err != nil {
 				p.addf("%s: item %d: %v", c.named("teams."+name), i+1, err)
 			} else if seen[id] {

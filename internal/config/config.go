@@ -2,9 +2,9 @@
 // file and a YAML file, and explains whatever is wrong with them.
 //
 // A setting is one tagged field under Config, plus its row in
-// docs/configuration.md. Its type is a string, Secret, bool, int, float64 or
-// time.Duration, a pointer to one (nil when unset) or a []string. Structs, and
-// maps from strings to any of these, group settings. The tags are:
+// docs/configuration.md. Its type is a string, Secret, JSONSchema, bool, int,
+// float64 or time.Duration, a pointer to one (nil when unset) or a []string. Structs,
+// and maps from strings to any of these, group settings. The tags are:
 //
 //	key      the name in YAML, from which the PARLEY_ name follows
 //	env      the ecosystem's own name for the variable, if it has one
@@ -108,9 +108,10 @@ type Redis struct {
 
 // State is the type of a session's state, and whether the model may change it.
 type State struct {
-	// SchemaFile holds a JSON Schema.
-	SchemaFile string `key:"schema_file"`
-	Tool       bool   `key:"tool" default:"true"`
+	Schema JSONSchema `key:"schema"`
+	// SchemaFile is the file that Schema was read from, if any.
+	SchemaFile string
+	Tool       bool `key:"tool" default:"true"`
 }
 
 // History bounds what a turn reads, and how long it is kept.

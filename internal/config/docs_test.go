@@ -84,5 +84,7 @@ func TestExampleFileLoads(t *testing.T) {
 	wantConfig(t, c, func(c *Config) {
 		c.Model.BaseURL, c.Model.Name, c.Model.Temperature = "http://localhost:11434/v1", "llama3.2", new(0.7)
 		c.Channels = map[string]Channel{"C0123ABCD": {Scope: "channel"}}
+		c.Models = map[string]NamedModel{"large": {BaseURL: c.Model.BaseURL, Name: "llama3.3", Retries: 3, StallTimeout: c.Model.StallTimeout}}
+		c.History.MaxTokens = 8000
 	})
 }

@@ -21,11 +21,17 @@ type Sources struct {
 // lists every problem, and never holds a setting's value.
 func Load(sources Sources) (Config, error) {
 	var c Config
-	origins, err := load(&c, sources)
+	winners, err := load(&c, sources)
 	if err != nil {
 		return Config{}, err
 	}
-	c.origins = origins
+	c.origins = map[string]origin{}
+	for name, winner := range winners {
+		c.origins[name] = winner.origin
+	}
+	if schema := winners[variableName([]string{"state", "schema"})]; schema.fromFile {
+		c.State.SchemaFile = schema.value
+	}
 	c.resolveModels()
 	var p problems
 	c.checkModelNames(&p)
@@ -39,7 +45,7 @@ type entry struct {
 	path     []string
 	value    string
 	items    []string // instead of value, for a list in YAML
-	fromFile bool     // value names the file that holds the secret
+	fromFile bool     // value names the file that holds the real one
 }
 
 type loader struct {
@@ -49,7 +55,7 @@ type loader struct {
 	given    []entry          // from all sources, weakest first
 }
 
-func load[T any](target *T, sources Sources) (map[string]origin, error) {
+func load[T any](target *T, sources Sources) (map[string]entry, error) {
 	l := loader{schema: schemaOf(reflect.TypeFor[T]()), winners: map[string]entry{}}
 	dotEnv, environ := l.readDotEnv(sources.DotEnv), readEnviron(sources.Environ)
 	variables := slices.Concat(dotEnv, environ)
@@ -60,12 +66,7 @@ func load[T any](target *T, sources Sources) (map[string]origin, error) {
 	l.overlay(l.flagEntries(sources.Flags))
 	l.reportNearMisses(variables)
 	l.fill(reflect.ValueOf(target).Elem(), nil, "")
-
-	origins := map[string]origin{}
-	for name, winner := range l.winners {
-		origins[name] = winner.origin
-	}
-	return origins, l.problems.err()
+	return l.winners, l.problems.err()
 }
 
 // configFile returns the YAML file's path, and what named it.
@@ -119,7 +120,7 @@ func (l *loader) fill(target reflect.Value, path []string, tag reflect.StructTag
 	switch target.Kind() {
 	case reflect.Struct:
 		for field, value := range target.Fields() {
-			if field.IsExported() {
+			if field.Tag.Get("key") != "" {
 				l.fill(value, extend(path, field.Tag.Get("key")), field.Tag)
 			}
 		}

@@ -52,13 +52,19 @@ func env(pairs ...string) given { return given{env: pairs} }
 
 func defaults() Config {
 	return Config{
-		Address: "127.0.0.1:8080", Scope: "thread",
+		Address: "127.0.0.1:8080", Scope: "thread", Follow: "asker", Buttons: true,
 		Log:     Log{Level: "info", Format: "text"},
+		Discord: Discord{Threads: true},
 		Redis:   Redis{Prefix: "parley"},
 		Model:   Model{Retries: 3, StallTimeout: 2 * time.Minute},
-		History: History{MaxMessages: 100},
-		Turns:   Turns{Concurrency: 2000, Timeout: 10 * time.Minute, Lease: 10 * time.Second, Attempts: 5, Drain: 20 * time.Second},
-		Queue:   Queue{SessionDepth: 50, TotalDepth: 10000, MaxAge: time.Hour},
+		Access:  Access{DirectMessages: true},
+		State:   State{Tool: true},
+		History: History{MaxMessages: 100, MaxTokens: 64000, Summary: true},
+		Turns: Turns{
+			Concurrency: 2000, Timeout: 10 * time.Minute, Lease: 10 * time.Second, Attempts: 5, Drain: 20 * time.Second,
+			ToolRounds: 8, ToolTimeout: time.Minute,
+		},
+		Queue: Queue{SessionDepth: 50, TotalDepth: 10000, MaxAge: time.Hour},
 	}
 }
 
@@ -105,6 +111,20 @@ func TestLoad(t *testing.T) {
 			yaml: "channels:\n  c1a:\n    scope: channel\n  12345678901234567890123: {scope: Channel}",
 		}, func(c *Config) {
 			c.Channels = map[string]Channel{"C1A": {Scope: "thread"}, "C2": {Scope: "channel"}, "12345678901234567890123": {Scope: "channel"}}
+		}},
+		"teams, access, limits and channels by variable": {env("PARLEY_TEAMS_ACME=t01ab, 123", "PARLEY_ACCESS_ADMINS=u01a,456",
+			"PARLEY_ACCESS_DENY_CHANNELS=C01A", "PARLEY_ACCESS_DIRECT_MESSAGES=no", "PARLEY_LIMITS_USER_TURNS_PER_HOUR=5",
+			"PARLEY_CHANNELS_C01A_MODELS=Default", "PARLEY_CHANNELS_C01A_FOLLOW=nobody"), func(c *Config) {
+			c.Teams, c.Limits.User.TurnsPerHour = map[string][]string{"acme": {"T01AB", "123"}}, 5
+			c.Access = Access{Admins: []string{"U01A", "456"}, Deny: IDs{Channels: []string{"C01A"}}}
+			c.Channels = map[string]Channel{"C01A": {Follow: "nobody", Models: []string{"default"}}}
+		}},
+		"Discord's IDs keep every digit": {given{yaml: "access: {allow: {servers: [1234567890123456789012]}}\nteams: {acme: [123456789012345678]}"}, func(c *Config) {
+			c.Access.Allow.Servers, c.Teams = []string{"1234567890123456789012"}, map[string][]string{"acme": {"123456789012345678"}}
+		}},
+		"Discord by variable": {env("DISCORD_BOT_TOKEN=t", "DISCORD_API_URL=http://localhost:1/api", "DISCORD_PUBLIC_KEY="+strings.Repeat("AB", 32),
+			"PARLEY_DISCORD_SHARDS=2", "PARLEY_DISCORD_THREADS=false"), func(c *Config) {
+			c.Discord = Discord{BotToken: "t", APIURL: "http://localhost:1/api/", PublicKey: strings.Repeat("ab", 32), Shards: 2}
 		}},
 		"YAML values stay as written": {given{yaml: "%YAML 1.2\n---\naddress: OFF\napi_key: 007\nhome: >\n  1.10\nlog:\nscope: ~\n...\n"},
 			func(c *Config) { c.Address, c.APIKey, c.Home = Off, "007", "1.10" }},

@@ -45,21 +45,23 @@ type NamedModel struct {
 }
 
 // resolveModels fills in where each model is. A key goes only to the server that it
-// was given with, or with none to OpenAI; an Azure key never does.
+// was given with. One given with none goes to OpenAI, unless it may be meant for
+// Azure or for the default model's server.
 func (c *Config) resolveModels() {
-	resolve := func(m Model) Model {
-		if m.BaseURL == "" && m.APIKey != "" && m.AzureAPIVersion == "" {
+	if m := c.Model; m.BaseURL == "" && m.APIKey != "" && m.AzureAPIVersion == "" {
+		c.Model.BaseURL = openAIURL
+	}
+	elsewhere := c.Model.AzureAPIVersion != "" || c.Model.BaseURL != "" && c.Model.BaseURL != openAIURL
+	for name, m := range c.Models {
+		switch {
+		case m.BaseURL != "":
+		case m.APIKey == "":
+			m.BaseURL, m.APIKey, m.AzureAPIVersion = c.Model.BaseURL, c.Model.APIKey, cmp.Or(m.AzureAPIVersion, c.Model.AzureAPIVersion)
+		case m.AzureAPIVersion == "" && !elsewhere:
 			m.BaseURL = openAIURL
 		}
-		return m
-	}
-	c.Model = resolve(c.Model)
-	for name, m := range c.Models {
-		if m.BaseURL == "" && m.APIKey == "" {
-			m.BaseURL, m.APIKey, m.AzureAPIVersion = c.Model.BaseURL, c.Model.APIKey, cmp.Or(m.AzureAPIVersion, c.Model.AzureAPIVersion)
-		}
 		m.Name = cmp.Or(m.Name, name)
-		c.Models[name] = NamedModel(resolve(Model(m)))
+		c.Models[name] = m
 	}
 }
 
@@ -70,7 +72,7 @@ func (c Config) checkModelNames(p *problems) {
 		if name == defaultModel {
 			p.addf("models.%s: that is the name of the model under the key model; give this one another", name)
 		} else if m := c.Models[name]; m.BaseURL == "" && m.APIKey != "" {
-			p.addf("models.%s needs the Azure resource's endpoint; set its base_url", name)
+			p.addf("models.%s has a key but no server to send it to; set its base_url (OpenAI's is %s)", name, openAIURL)
 		}
 	}
 	names = append(names, defaultModel)

@@ -70,6 +70,18 @@ func TestLoadNamesTheCauseAndNoValue(t *testing.T) {
 		{env("OPENAI_BASE_URL=http://u:hunter2@h/v1"), "must not hold a user or password"},
 		{env("OPENAI_BASE_URL=http://h/v1?key=hunter2"), "must end with its path"},
 		{env("OPENAI_BASE_URL=http://h/v1/chat/completions"), "remove /chat/completions"},
+		{env("PARLEY_FALLBACK_MODEL=spare"), `PARLEY_FALLBACK_MODEL (environment): names a model that is not under models; use "default"`},
+		{given{yaml: "channels: {C1: {models: [fsat]}}\nmodels: {fast: {name: m}}"}, `channels.C1.models (p.yaml:1): names a model that is not under models; use "fast" or`},
+		{env("PARLEY_MODELS_DEFAULT_NAME=m"), "models.default: that is the name of"},
+		{env("OPENAI_BASE_URL=http://h/v1", "PARLEY_MODELS_A_API_KEY=hunter2"), "models.a has a key but no server"},
+		{env("PARLEY_MODEL_AZURE_API_VERSION=v1", "PARLEY_MODELS_B_API_KEY=hunter2"), "models.b has a key but no server"},
+		{env("PARLEY_MODELS_C_AZURE_API_VERSION=v1", "PARLEY_MODELS_C_API_KEY=hunter2"), "models.c has a key but no server"},
+		{env("PARLEY_TEAMS_ACME=T01A,engineering"), "PARLEY_TEAMS_ACME (environment): item 2: list Slack workspaces"},
+		{given{yaml: "teams: {a: [T01A], b: [t01a]}"}, "teams.b (p.yaml:1): item 1 is in a team already"},
+		{env("PARLEY_TEAMS_GLOBAL=T01A"), "the library which all teams share"},
+		{env("PARLEY_ACCESS_ADMINS=U01A,@admin"), "PARLEY_ACCESS_ADMINS (environment): item 2 must be an ID"},
+		{given{yaml: "access: {deny: {channels: [general]}}"}, "access.deny.channels (p.yaml:1): item 1 must be an ID"},
+		{env("DISCORD_PUBLIC_KEY=hunter2"), "64 hex digits"},
 	} {
 		t.Run(tc.want, func(t *testing.T) {
 			_, err := Load(tc.sources(t))
@@ -88,11 +100,14 @@ func TestProblemsOfAllSourcesComeTogether(t *testing.T) {
 func TestCheckServe(t *testing.T) {
 	const bot, app, signing = "SLACK_BOT_TOKEN=xoxb-hunter2 ", "SLACK_APP_TOKEN=xapp-hunter2 ", "SLACK_SIGNING_SECRET=hunter2 "
 	const model = "OPENAI_BASE_URL=http://localhost:1/v1 OPENAI_MODEL=m "
+	discord, publicKey := "DISCORD_BOT_TOKEN=hunter2 ", "DISCORD_PUBLIC_KEY="+strings.Repeat("ab", 32)+" "
 	for variables, wantListen := range map[string]string{
 		"":                                     Off,
 		bot + app + model:                      Off,
 		bot + app + signing + model:            Off,
 		bot + signing + model:                  ":3000",
+		discord + model:                        Off,
+		discord + publicKey + model:            ":3000",
 		"PARLEY_ADDRESS=[::1]:1":               Off,
 		"PARLEY_ADDRESS=off PARLEY_LISTEN=:1":  ":1",
 		"PARLEY_ADDRESS=:1 PARLEY_API_KEY=key": Off,
@@ -112,9 +127,12 @@ func TestCheckServe(t *testing.T) {
 		bot + "SLACK_APP_TOKEN=hunter2":                             "must start with xapp-",
 		bot + "SLACK_SIGNING_SECRET=xapp-hunter2":                   "holds a token",
 		bot + signing + model + "PARLEY_LISTEN=off":                 "PARLEY_LISTEN (environment) is off",
-		"PARLEY_ADDRESS=:8080":                                      "set PARLEY_API_KEY",
-		"PARLEY_ADDRESS=bot.example:8080":                           "set PARLEY_API_KEY",
-		"PARLEY_LISTEN=:8080":                                       "both use port 8080",
+		discord:   "set OPENAI_MODEL",
+		publicKey: "DISCORD_PUBLIC_KEY (environment) needs a bot token",
+		discord + publicKey + model + "PARLEY_LISTEN=off": "Discord's interactions cannot arrive",
+		"PARLEY_ADDRESS=:8080":                            "set PARLEY_API_KEY",
+		"PARLEY_ADDRESS=bot.example:8080":                 "set PARLEY_API_KEY",
+		"PARLEY_LISTEN=:8080":                             "both use port 8080",
 	} {
 		wantError(t, env(strings.Fields(variables)...).load(t).CheckServe(), want)
 	}

@@ -35,7 +35,7 @@ func (s *schema) add(path []string, field reflect.StructField) {
 	switch field.Type.Kind() {
 	case reflect.Struct:
 		for child := range field.Type.Fields() {
-			if child.IsExported() {
+			if child.Tag.Get("key") != "" {
 				s.add(extend(path, child.Tag.Get("key")), child)
 			}
 		}
@@ -43,7 +43,7 @@ func (s *schema) add(path []string, field reflect.StructField) {
 		s.add(extend(path, anyKey), reflect.StructField{Type: field.Type.Elem()})
 	default:
 		*s = append(*s, newSpelling(path, field, false))
-		if field.Type == reflect.TypeFor[Secret]() {
+		if field.Type == reflect.TypeFor[Secret]() || field.Type == reflect.TypeFor[JSONSchema]() {
 			*s = append(*s, newSpelling(path, field, true))
 		}
 	}

@@ -40,7 +40,7 @@ func assign(target reflect.Value, e entry, tag reflect.StructTag) error {
 			return fmt.Errorf("the file it names: %w", err)
 		}
 		if e.value = tidy(content); e.value == "" {
-			return errors.New("the file it names is empty; put the secret in it")
+			return errors.New("the file it names is empty; put the value in it")
 		}
 	}
 	switch target.Kind() {
@@ -78,6 +78,8 @@ func parse(target reflect.Value, value string, tag reflect.StructTag) (err error
 		*field, err = parseText(value, tag)
 	case *Secret:
 		*field, err = parseSecret(value, tag)
+	case *JSONSchema:
+		*field, err = parseJSONSchema(value)
 	case *bool:
 		*field, err = parseBool(value)
 	case *int:

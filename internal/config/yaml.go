@@ -2,6 +2,7 @@ package config
 
 import (
 	"errors"
+	"fmt"
 	"reflect"
 	"regexp"
 	"slices"
@@ -40,19 +41,12 @@ func (l *loader) readYAML(path string, namedBy origin) []entry {
 		l.problems.addf("%s, named by %s: %v", path, namedBy, err)
 		return nil
 	}
-	tokens := lexer.Tokenize(source)
-	if line := lineTooDeep(tokens); line > 0 {
-		l.problems.addf("%s: nested more than %d deep; no setting needs that", lineOf(path, line), maxYAMLDepth)
-		return nil
-	}
-	// overlay reports a repeated key, along with the other problems.
-	tree, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
+	tree, line, err := parseYAML(source)
 	if err != nil {
-		// The parser's own message quotes the source.
-		if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-			path = lineOf(path, syntax.GetToken().Position.Line)
+		if line > 0 {
+			path = lineOf(path, line)
 		}
-		l.problems.addf(`%s: not valid YAML at or just before this point; write "key: value", use plain spaces, not tabs or no-break spaces, and close every quote and bracket`, path)
+		l.problems.addf("%s: %v", path, err)
 		return nil
 	}
 	r := yamlReader{loader: l, file: path}
@@ -62,6 +56,23 @@ func (l *loader) readYAML(path string, namedBy origin) []entry {
 		}
 	}
 	return r.entries
+}
+
+// parseYAML returns the line of a fault if it is known. It lets a key repeat, so
+// that this can be reported along with the other problems.
+func parseYAML(source string) (tree *ast.File, line int, err error) {
+	tokens := lexer.Tokenize(source)
+	if line = lineTooDeep(tokens); line > 0 {
+		return nil, line, fmt.Errorf("nested more than %d deep; no setting needs that", maxYAMLDepth)
+	}
+	if tree, err = parser.Parse(tokens, 0, parser.AllowDuplicateMapKey()); err == nil {
+		return tree, 0, nil
+	}
+	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
+		line = syntax.GetToken().Position.Line
+	}
+	// The parser's own message quotes the source.
+	return nil, line, errors.New(`not valid YAML at or just before this point; write "key: value", use plain spaces, not tabs or no-break spaces, and close every quote and bracket`)
 }
 
 func lineTooDeep(tokens token.Tokens) int {
@@ -122,6 +133,15 @@ func (r *yamlReader) read(path []string, at origin, node ast.Node) {
 }
 
 func (r *yamlReader) readValue(setting spelling, e entry, node ast.Node) {
+	if _, nested := node.(*ast.MappingNode); nested && !setting.fromFile && setting.field.Type == reflect.TypeFor[JSONSchema]() {
+		if encoded, err := toJSON(node); err != nil {
+			r.problems.addf("%s: %v", e.origin, err)
+		} else {
+			e.value = string(encoded)
+			r.entries = append(r.entries, e)
+		}
+		return
+	}
 	nodes := []ast.Node{node}
 	list, isList := node.(*ast.SequenceNode)
 	if isList = isList && setting.field.Type.Kind() == reflect.Slice; isList {

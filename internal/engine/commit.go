@@ -107,18 +107,11 @@ func (p *plan) keepPicks(edit *session.Edit) {
 // none of it.
 func (p *plan) keepEffects(edit *session.Edit) {
 	edit.Own.Seen = cmp.Or(p.Seen, edit.Own.Seen)
-	if p.shortened {
-		edit.Own.From = min(p.windowStart(), edit.Length)
-	}
-	if last, position := edit.LastAsked(); p.replaced != nil && last != nil && last.ID == p.replaced.Turn {
-		edit.Replace, edit.Head.State = map[int]session.Turn{position: last.Removal()}, p.before
-		if edit.Own.Revision++; edit.Own.Summary.Through > position {
-			edit.Own.Summary = session.Summary{}
-		}
-	}
+	p.keepConcession(edit)
+	p.keepRetry(edit)
 	edit.Own.Undo = session.Undo{}
 	if !bytes.Equal(p.state, p.prompt.State) {
-		edit.Head.State, edit.Own.Undo = p.state, session.Undo{Turn: p.Turn, Before: p.before, After: p.state}
+		edit.Head.State, edit.Own.Undo = p.state, session.Undo{Turn: p.Turn, Before: p.prompt.State, After: p.state}
 	}
 }
 

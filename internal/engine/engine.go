@@ -30,8 +30,8 @@ type Config struct {
 	// Observer may be nil.
 	Observer Observer
 
-	// Models has the default first. That one may lack its BaseURL; then requests
-	// can be shown but not sent.
+	// Models has the default first. That one may lack its BaseURL or Model; then
+	// requests can be shown but not sent.
 	Models []ModelConfig
 	// Fallback names the model that takes over when another is not available.
 	Fallback string
@@ -144,9 +144,10 @@ func (e *Engine) Close(ctx context.Context) {
 
 // Read returns as much of a thread as a turn needs.
 func (e *Engine) Read(ctx context.Context, at session.Address) (session.View, error) {
-	// An answered turn has at least two messages. One turn more keeps a failed
-	// turn from shortening the window, and lets a commit find its own turn.
-	return e.Sessions.Read(ctx, at, e.config.Budget.Messages/2+1)
+	// An answered turn has at least two messages. The spare turns keep failures and
+	// retries from shortening the window, and let a commit find its own turn.
+	const spare = 10
+	return e.Sessions.Read(ctx, at, e.config.Budget.Messages/2+spare)
 }
 
 // StateOf returns a session's state.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"slices"
 	"strings"
 	"time"
 
@@ -20,8 +19,8 @@ type exchange struct {
 	state json.RawMessage // a private copy, until the commit
 	used  llm.Usage
 	spoke bool
-	// These record what was given up to get an answer.
-	shortened, fellBack, withoutTools, outOfRounds bool
+	// outOfRounds is set if the model still asked for tools in the last round.
+	outOfRounds bool
 }
 
 // converse calls the model, and runs the tools that it asks for, until it has
@@ -51,16 +50,19 @@ func (p *plan) converse(ctx context.Context) (llm.Reply, error) {
 
 // call asks the model once, and again with less for as long as that can help.
 func (p *plan) call(ctx context.Context, mayCall bool) (llm.Reply, error) {
+	whole, input, dropped := p.prompt, p.Input, p.dropped
 	for {
 		request := p.request(mayCall && !p.withoutTools)
 		reply, err := p.model.Streamer.Stream(ctx, request, p.relay())
 		failure, failed := errors.AsType[*llm.Error](err)
 		if !failed {
 			p.count(reply)
-			return reply, err
 		}
 		from := p.model.Name
-		if !p.concede(failure.Fault, request) {
+		if !failed || !p.concede(failure.Fault, request) {
+			if err != nil && reply.Text == "" { // leaving things out did not help, so they stay
+				p.prompt, p.Input, p.dropped = whole, input, dropped
+			}
 			return reply, err
 		}
 		p.config.Logger.Warn("asking again, another way", "ref", p.Turn, "model", from, "error", err)
@@ -98,60 +100,4 @@ func (p *plan) count(reply llm.Reply) {
 	}
 	p.Observer.Tokens(p.label(), used)
 	p.used.Input, p.used.Output = p.used.Input+used.Input, p.used.Output+used.Output
-}
-
-// concede changes the plan so that the model may take it, and reports whether
-// there was anything left to change. Each change can be made only so often.
-func (p *plan) concede(fault llm.Fault, sent llm.Request) bool {
-	switch fault {
-	case llm.NoTools:
-		if len(sent.Tools) > 0 {
-			p.model.refusedTools.Store(time.Now().Unix())
-		}
-		return p.simplify(sent)
-	case llm.NoImages:
-		return !p.prompt.NoImages && set(&p.prompt.NoImages)
-	case llm.Overflow, llm.Blocked:
-		return p.shorten()
-	case llm.Rejected:
-		return p.simplify(sent) || p.shorten()
-	}
-	fallback := p.fallbackFor(p.At, p.model)
-	if fallback == nil || p.Model != "" {
-		return false
-	}
-	p.model = fallback
-	return set(&p.fellBack)
-}
-
-// simplify leaves out the history's tool calls and images, and then the tools.
-func (p *plan) simplify(sent llm.Request) bool {
-	elaborate := slices.ContainsFunc(p.prompt.History, func(turn session.Turn) bool {
-		return slices.ContainsFunc(turn.Messages, func(m session.Message) bool { return len(m.ToolCalls)+len(m.Files) > 0 })
-	})
-	if elaborate && !p.prompt.Plain {
-		return set(&p.prompt.Plain)
-	}
-	return len(sent.Tools) > 0 && set(&p.withoutTools)
-}
-
-// shorten drops the older half of the history, and last of all the summary and
-// what was only overheard.
-func (p *plan) shorten() bool {
-	heard := func(m session.Message) bool { return m.Heard }
-	switch history := p.prompt.History; {
-	case len(history) > 0:
-		p.prompt.History = history[(len(history)+1)/2:]
-	case p.prompt.Summary != "" || slices.ContainsFunc(p.prompt.Current, heard):
-		p.prompt.Summary, p.prompt.Current = "", slices.DeleteFunc(p.prompt.Current, heard)
-		p.Input = slices.DeleteFunc(slices.Clone(p.Input), heard)
-	default:
-		return false
-	}
-	return set(&p.shortened)
-}
-
-func set(flag *bool) bool {
-	*flag = true
-	return true
 }

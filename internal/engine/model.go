@@ -50,7 +50,7 @@ type model struct {
 }
 
 func newModel(config ModelConfig) (*model, error) {
-	if config.Streamer == nil && config.BaseURL != "" {
+	if config.Streamer == nil && config.BaseURL != "" && config.Model != "" {
 		client, err := llm.New(config.Config)
 		if err != nil {
 			return nil, fmt.Errorf("model %s: %w", config.Name, err)
@@ -149,7 +149,7 @@ func (e *Engine) fallbackFor(at locate.Location, m *model) *model {
 		return nil
 	}
 	found, err := e.FindModel(at, e.config.Fallback)
-	if err != nil || found.Name == m.Name {
+	if err != nil || found.Name == m.Name || e.modelNamed(found.Name).Streamer == nil {
 		return nil
 	}
 	return e.modelNamed(found.Name)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/parley/parley/internal/library"
 	"github.com/parley/parley/internal/llm"
-	"github.com/parley/parley/internal/session"
 	"github.com/parley/parley/internal/text"
 )
 
@@ -30,6 +29,10 @@ func (p *plan) failureNotice(reply llm.Reply, err error) string {
 		return "The model was still reasoning when it reached its limit, and gave no answer. Try a narrower question."
 	case reply.Reasoning != "":
 		return "The model reasoned but gave no answer. Please ask again."
+	case reply.End == llm.Length:
+		return "The model reached its token limit before it gave an answer."
+	case reply.End == llm.Endless:
+		return "The model passed the size limit before it gave an answer, and was stopped."
 	}
 	return "The model gave an empty answer. Please ask again."
 }
@@ -61,6 +64,9 @@ func faultNotice(fault llm.Fault) string {
 // endNotice says why an answer is not whole. It is empty if it is.
 func endNotice(reply llm.Reply, err error) string {
 	const incomplete = "This answer is incomplete: "
+	if failure, ok := errors.AsType[*llm.Error](err); ok {
+		return incomplete + "the model failed after it had used a tool. " + faultNotice(failure.Fault)
+	}
 	switch {
 	case errors.Is(err, ErrStopped):
 		return incomplete + "it was stopped."
@@ -83,14 +89,13 @@ func endNotice(reply llm.Reply, err error) string {
 // notices says what an answer lacks, and what was given up to get it.
 func (p *plan) notices(reply llm.Reply, err error) string {
 	notices := []string{endNotice(reply, err), p.Notice, missingNotice(library.Context, p.setup.Context), missingNotice(library.Strategy, p.setup.Strategy)}
-	hasImage := slices.ContainsFunc(p.Input, func(m session.Message) bool { return slices.ContainsFunc(m.Files, session.File.IsImage) })
 	for _, notice := range []struct {
 		due  bool
 		text string
 	}{
 		{p.outOfRounds, "This answer is incomplete: the model kept calling tools."},
-		{p.shortened, "The model could not take the whole history, so older messages were left out."},
-		{p.prompt.NoImages && hasImage, "This model cannot read images, so it did not see yours."},
+		{p.dropped != nothing, "The model could not take the whole history, so older messages were left out."},
+		{p.prompt.NoImages && hasImage(p.Input), "This model cannot read images, so it did not see yours."},
 		{p.fellBack, "The usual model was not available, so " + text.Quote(p.model.Name) + " answered."},
 		{p.setup.Model.Missing != "" && p.Model == "", "The model " + text.Quote(p.setup.Model.Missing) + " is no longer allowed here."},
 	} {

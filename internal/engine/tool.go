@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
 	"runtime/debug"
@@ -92,8 +93,8 @@ func (p *plan) runTool(ctx context.Context, index int, call llm.ToolCall) string
 		return "Error: the arguments are not valid JSON."
 	}
 	result, err := p.await(ctx, p.tools[at], ToolUse{Address: p.At.Address, Turn: p.Turn, Arguments: arguments, State: p.state})
-	if err == nil {
-		err = state.CheckSize(result.State)
+	if err == nil && result.State != nil {
+		err = checkState(result.State)
 	}
 	if err != nil {
 		result = ToolResult{Text: "Error: " + err.Error()}
@@ -105,6 +106,14 @@ func (p *plan) runTool(ctx context.Context, index int, call llm.ToolCall) string
 		result.Text = fmt.Sprintf("%s\n(Cut at the limit of %d KiB.)", result.Text[:maxToolResult], maxToolResult>>10)
 	}
 	return strings.ToValidUTF8(result.Text, "\uFFFD")
+}
+
+// checkState refuses a state that could not be stored.
+func checkState(next json.RawMessage) error {
+	if !json.Valid(next) {
+		return errors.New("the tool's new state is not JSON")
+	}
+	return state.CheckSize(next)
 }
 
 // await gives up on a tool that ignores its context, and leaves it running.
@@ -132,8 +141,10 @@ func (p *plan) await(ctx context.Context, tool Tool, use ToolUse) (ToolResult, e
 	}()
 	select {
 	case end := <-ended:
-		return end.ToolResult, end.err
+		if end.err == nil || ctx.Err() == nil {
+			return end.ToolResult, end.err
+		}
 	case <-ctx.Done():
-		return ToolResult{}, context.Cause(ctx)
 	}
+	return ToolResult{}, context.Cause(ctx)
 }

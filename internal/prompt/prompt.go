@@ -49,8 +49,8 @@ func (p Prompt) System() string {
 
 // Messages returns one system message, if there is anything to put in it, and
 // then the conversation. Whatever the history holds, the result is one that strict
-// servers take: it starts with the user, roles alternate, no message is empty, and
-// each tool call has its result.
+// servers take: it starts and ends with the user or a result, roles alternate,
+// no message is empty, and each tool call has its result.
 func (p Prompt) Messages() []llm.Message {
 	var out conversation
 	role := llm.System
@@ -66,6 +66,9 @@ func (p Prompt) Messages() []llm.Message {
 		p.addTurn(&out, turn.Messages, p.Plain)
 	}
 	p.addTurn(&out, p.Current, false)
+	if len(p.Current) > 0 && (len(out) == 0 || out[len(out)-1].Role == llm.System || out[len(out)-1].Role == llm.Assistant) {
+		out.add(llm.Message{Role: llm.User, Text: "(No text.)"})
+	}
 	return out
 }
 

@@ -30,6 +30,9 @@ func Tokens(text string) int {
 // Cost estimates the tokens of some messages, and apart from that of their files.
 func Cost(messages []session.Message) (words, files int) {
 	for _, message := range messages {
+		if message.Role == session.Meta {
+			continue
+		}
 		words += tokensPerMessage + Tokens(message.Text)
 		if message.Quoted != nil {
 			words += Tokens(message.Quoted.Text)

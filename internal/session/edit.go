@@ -1,6 +1,7 @@
 package session
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -88,26 +89,35 @@ func (e Edit) encode() (commit storage.Commit, err error) {
 	for _, name := range e.DropBlobs {
 		commit.Blobs[name] = nil
 	}
-	if commit.Head, err = json.Marshal(e.Head); err != nil {
+	if commit.Head, err = marshal(e.Head); err != nil {
 		return commit, err
 	}
 	thread := storage.ThreadChange{Name: e.Thread, Remove: e.ClearThread, Replace: map[int]json.RawMessage{}}
-	if thread.Head, err = json.Marshal(e.Own); err != nil {
+	if thread.Head, err = marshal(e.Own); err != nil {
 		return commit, err
 	}
 	for position, turn := range e.Replace {
-		if thread.Replace[position], err = json.Marshal(turn); err != nil {
+		if thread.Replace[position], err = marshal(turn); err != nil {
 			return commit, err
 		}
 	}
 	thread.Append = make([]json.RawMessage, len(e.Append))
 	for i, turn := range e.Append {
-		if thread.Append[i], err = json.Marshal(withBlobs(turn, commit.Blobs)); err != nil {
+		if thread.Append[i], err = marshal(withBlobs(turn, commit.Blobs)); err != nil {
 			return commit, err
 		}
 	}
 	commit.Threads = []storage.ThreadChange{thread}
 	return commit, nil
+}
+
+// marshal leaves <, > and & as they are, since a state is shown as it was stored.
+func marshal[T Head | Thread | Turn](value T) (json.RawMessage, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSpace(out.Bytes()), err
 }
 
 // withBlobs moves the content of a turn's new files into blobs.

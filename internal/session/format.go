@@ -33,7 +33,7 @@ type Head struct {
 	People []string `json:"people,omitempty"`
 	// Queued locates the latest turn that came from the queue. Only that one can
 	// be stored and not yet delivered.
-	Queued Mark `json:"queued,omitzero"`
+	Queued Mark `json:"last_queued,omitzero"`
 }
 
 // MayHold reports whether the session may have messages by this person.
@@ -69,16 +69,16 @@ type Thread struct {
 	System  string      `json:"system,omitempty"`
 	Context library.Ref `json:"context,omitzero"`
 	// Seen is the platform's ID of the message up to which its thread has been read.
-	Seen string `json:"seen,omitempty"`
+	Seen string `json:"seen_through,omitempty"`
 	// From is the position of the first turn that a prompt may hold. It moves on
 	// when a model refuses what came before.
-	From    int     `json:"from,omitempty"`
+	From    int     `json:"prompt_from,omitempty"`
 	Summary Summary `json:"summary,omitzero"`
 	// Revision counts the changes to earlier turns, so that a summary made from the
 	// old text is not stored.
 	Revision int `json:"revision,omitempty"`
 	// Expired counts the turns that retention has emptied.
-	Expired int  `json:"expired,omitempty"`
+	Expired int  `json:"expired_turns,omitempty"`
 	Undo    Undo `json:"undo,omitzero"`
 }
 
@@ -87,10 +87,11 @@ func (t Thread) Emptied() Thread {
 	return Thread{Starter: t.Starter, System: t.System, Context: t.Context, Seen: t.Seen, Revision: t.Revision + 1}
 }
 
-// Summary stands in for the first turns of a thread.
+// Summary stands in for the first turns of a thread. With no text, those turns
+// gave nothing that the model would take.
 type Summary struct {
-	Text    string `json:"text"`
-	Through int    `json:"through"` // how many turns
+	Text    string `json:"text,omitempty"`
+	Through int    `json:"turns"` // how many
 }
 
 // Undo is the change that a thread's last turn made to the state.

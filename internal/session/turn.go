@@ -16,7 +16,7 @@ type Turn struct {
 	ID       string    `json:"id"`
 	At       time.Time `json:"at"`
 	Outcome  Outcome   `json:"outcome"`
-	Messages []Message `json:"messages"`
+	Messages []Message `json:"messages,omitempty"`
 	// Notice is shown after the answer, or in its place. The model never sees it.
 	Notice string `json:"notice,omitempty"`
 	// Fault is why the turn failed or was cut short, in the words of package outcome.
@@ -25,7 +25,7 @@ type Turn struct {
 	// Entry is the queue entry that began the turn. Replaces is that of the turn
 	// whose place this one took.
 	Entry    string `json:"entry,omitempty"`
-	Replaces string `json:"replaces,omitempty"`
+	Replaces string `json:"replaces_entry,omitempty"`
 }
 
 // Task is the pattern that a turn applies.
@@ -83,10 +83,11 @@ type Message struct {
 
 // ToolCall is the model's request to run a tool.
 type ToolCall struct {
-	ID        string          `json:"id"`
-	Name      string          `json:"name"`
-	Arguments string          `json:"arguments"`
-	Extra     json.RawMessage `json:"extra,omitempty"`
+	ID        string `json:"id"`
+	Name      string `json:"name"`
+	Arguments string `json:"arguments"`
+	// Extra is the provider's sealed reasoning. Like Message.Reasoning, it is never stored.
+	Extra json.RawMessage `json:"-"`
 }
 
 // File is an attachment. Its bytes are kept beside the log, so that reading a

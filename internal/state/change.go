@@ -5,12 +5,10 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/parley/parley/internal/refusal"
-	"github.com/parley/parley/internal/text"
 )
 
 // maxDepth bounds the objects within objects that a change is merged through.
@@ -28,7 +26,7 @@ func asObject(value json.RawMessage) (object, bool) {
 
 func (o object) encode() json.RawMessage { return encode(o) }
 
-func encode[T object | string](value T) json.RawMessage {
+func encode[T object | string | []json.RawMessage](value T) json.RawMessage {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
@@ -41,6 +39,10 @@ func encode[T object | string](value T) json.RawMessage {
 // did not fit before, only the changed fields must, so that it can be mended one
 // field at a time.
 func (s *Schema) Apply(state, changes json.RawMessage) (json.RawMessage, error) {
+	return s.apply(state, changes, s.Check(state) != nil)
+}
+
+func (s *Schema) apply(state, changes json.RawMessage, piecemeal bool) (json.RawMessage, error) {
 	changed, ok := asObject(changes)
 	if !ok {
 		return nil, refusal.New(refusal.Invalid, "The changes must be a JSON object of the fields to change.")
@@ -50,7 +52,7 @@ func (s *Schema) Apply(state, changes json.RawMessage) (json.RawMessage, error) 
 	}
 	next := merge(state, changes, maxDepth)
 	err := s.Check(next)
-	if refusal.Is(err, refusal.Invalid) && s.Check(state) != nil {
+	if refusal.Is(err, refusal.Invalid) && piecemeal {
 		touched, _ := asObject(next)
 		maps.DeleteFunc(touched, func(name string, _ json.RawMessage) bool { return changed[name] == nil })
 		err = Validate(s.partial, touched.encode())
@@ -75,78 +77,6 @@ func merge(target, patch json.RawMessage, depth int) json.RawMessage {
 		}
 	}
 	return fields.encode()
-}
-
-// Set changes one field to a value as a person typed it. A dot in the key goes into
-// an object. The schema says whether the value is text or JSON; null removes it.
-func (s *Schema) Set(state json.RawMessage, key, typed string) (json.RawMessage, error) {
-	var path []string
-	field := s.whole.Schema()
-	for rest, more := key, true; more && len(path) < maxDepth; {
-		name := rest
-		if more = false; !holdsOnlyText(field) {
-			name, rest, more = strings.Cut(rest, ".")
-		}
-		name, field = child(field, name)
-		path = append(path, name)
-	}
-	stored, _ := asObject(state)
-	if root := s.whole.Schema(); root.Properties[path[0]] == nil && stored[path[0]] == nil && isClosed(root) {
-		return nil, refusal.New(refusal.Invalid, "The state has no field %s. It has %s.", text.Quote(path[0]), text.Either(s.Fields()))
-	}
-	change := valueOf(field, typed)
-	for _, name := range slices.Backward(path) {
-		change = object{name: change}.encode()
-	}
-	return s.Apply(state, change)
-}
-
-func isClosed(schema *jsonschema.Schema) bool {
-	return schema.AdditionalProperties != nil && schema.AdditionalProperties.Not != nil
-}
-
-// holdsOnlyText reports a map of strings, whose keys can have dots of their own.
-func holdsOnlyText(schema *jsonschema.Schema) bool {
-	return len(schema.Properties) == 0 && schema.AdditionalProperties != nil && allows(schema.AdditionalProperties, "string")
-}
-
-func allows(schema *jsonschema.Schema, kind string) bool {
-	return schema.Type == kind || slices.Contains(schema.Types, kind)
-}
-
-// child finds a field whatever its letter case, and returns its true name.
-func child(schema *jsonschema.Schema, name string) (string, *jsonschema.Schema) {
-	if field := schema.Properties[name]; field != nil {
-		return name, field
-	}
-	for _, known := range slices.Sorted(maps.Keys(schema.Properties)) {
-		if text.Fold(known) == text.Fold(name) {
-			return known, schema.Properties[known]
-		}
-	}
-	if schema.AdditionalProperties != nil {
-		return name, schema.AdditionalProperties
-	}
-	return name, &jsonschema.Schema{}
-}
-
-var straightQuotes = strings.NewReplacer("“", `"`, "”", `"`, "„", `"`)
-
-func valueOf(field *jsonschema.Schema, typed string) json.RawMessage {
-	for _, choice := range field.Enum {
-		if word, ok := choice.(string); ok && text.Fold(word) == text.Fold(typed) {
-			return encode(word)
-		}
-	}
-	if typed != "null" && allows(field, "string") {
-		return encode(typed)
-	}
-	for _, candidate := range []string{typed, straightQuotes.Replace(typed), strings.ToLower(typed)} {
-		if json.Valid([]byte(candidate)) {
-			return json.RawMessage(candidate)
-		}
-	}
-	return encode(typed)
 }
 
 // Revert takes back the change from before to after, and keeps whatever has

@@ -3,6 +3,7 @@
 package state
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/parley/parley/internal/refusal"
+	"github.com/parley/parley/internal/text"
 )
 
 // MaxBytes bounds a state, which every turn reads and every prompt holds.
@@ -45,6 +47,9 @@ func Parse(source []byte) (*Schema, error) {
 	if whole.Type != "object" {
 		return nil, errors.New(`the schema must have "type": "object"`)
 	}
+	if err := checkTypes(&whole, "#"); err != nil {
+		return nil, err
+	}
 	partial := whole.CloneSchemas()
 	partial.Required = nil
 	var s Schema
@@ -55,7 +60,33 @@ func Parse(source []byte) (*Schema, error) {
 	if err != nil {
 		return nil, fmt.Errorf("not a valid JSON Schema: %w", err)
 	}
+	// The validator would say so only at the first change.
+	if err := s.whole.Validate(map[string]string{}); err != nil && strings.HasPrefix(err.Error(), "cannot validate version") {
+		return nil, errors.New("$schema must name draft-07 or draft 2020-12, or be left out")
+	}
 	return &s, nil
+}
+
+var types = []string{"object", "array", "string", "integer", "number", "boolean", "null"}
+
+// checkTypes refuses a mistyped type, which no value would ever fit.
+func checkTypes(schema *jsonschema.Schema, at string) error {
+	if schema == nil {
+		return nil
+	}
+	if slices.ContainsFunc(append([]string{cmp.Or(schema.Type, "object")}, schema.Types...), func(kind string) bool { return !slices.Contains(types, kind) }) {
+		return fmt.Errorf("the type at %s must be %s", at, text.Either(types))
+	}
+	err := cmp.Or(checkTypes(schema.Items, at+"/items"), checkTypes(schema.AdditionalProperties, at+"/additionalProperties"))
+	for _, named := range []map[string]*jsonschema.Schema{schema.Properties, schema.Defs, schema.Definitions} {
+		for _, name := range slices.Sorted(maps.Keys(named)) {
+			err = cmp.Or(err, checkTypes(named[name], at+"/"+name))
+		}
+	}
+	for _, branch := range slices.Concat(schema.AllOf, schema.AnyOf, schema.OneOf, schema.PrefixItems) {
+		err = cmp.Or(err, checkTypes(branch, at))
+	}
+	return err
 }
 
 // Check refuses a state that does not fit. No state at all always fits.

@@ -1,0 +1,59 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/parley/parley/internal/library"
+	"github.com/parley/parley/internal/locate"
+	"github.com/parley/parley/internal/session"
+	"github.com/parley/parley/internal/usage"
+)
+
+// Setup is what applies to the next turn of a thread.
+type Setup struct {
+	library.Choices
+	Model ModelChoice
+	// Account is what the turn is counted under.
+	Account usage.Account
+}
+
+// Setup works out what would apply if person asked in the viewed thread now.
+func (e *Engine) Setup(ctx context.Context, at locate.Location, view session.View, person string) (Setup, error) {
+	if at.Extent == locate.Named {
+		at.Team = cmp.Or(at.Team, view.Head.Team)
+	}
+	picks := view.Head.Settings
+	picks.Context = cmp.Or(view.Own.Context, picks.Context)
+	choices, err := e.Library.Choose(ctx, library.Situation{
+		Team: at.Team, Channel: at.Channel, Starter: cmp.Or(view.Own.Starter, person), Session: picks, Default: e.config.DefaultContext,
+	})
+	setup := Setup{Choices: choices, Model: e.chooseModel(at, picks.Model, choices.ChannelModel)}
+	setup.Account = usage.Account{Team: at.Team, Channel: at.Channel, Context: choices.Context.Item.Name, Model: setup.Model.Name}
+	if person != "" && at.Extent != locate.Named {
+		setup.Account.User = at.Platform + ":" + person
+	}
+	return setup, err
+}
+
+func (p *plan) choose(ctx context.Context) (err error) {
+	if p.Context != "" {
+		shelf, err := p.Library.Shelf(ctx, cmp.Or(p.At.Team, p.view.Head.Team))
+		if err != nil {
+			return err
+		}
+		item, err := shelf.Find(library.Context, p.Context)
+		if err != nil {
+			return err
+		}
+		p.picked, p.view.Own.Context, p.view.Own.System = item.Ref(), item.Ref(), ""
+	}
+	if p.setup, err = p.Setup(ctx, p.At, p.view, p.Asker); err != nil {
+		return err
+	}
+	if p.Strategy != "" {
+		p.setup.Strategy = library.Choice{Rule: library.SessionPick}
+		p.setup.Strategy.Item, err = p.setup.Shelf.Find(library.Strategy, p.Strategy)
+	}
+	return err
+}
