@@ -11,7 +11,9 @@ import (
 	"github.com/parley/parley/internal/command"
 	"github.com/parley/parley/internal/config"
 	"github.com/parley/parley/internal/engine"
+	"github.com/parley/parley/internal/llm"
 	"github.com/parley/parley/internal/locate"
+	"github.com/parley/parley/internal/metrics"
 	"github.com/parley/parley/internal/storage"
 	"github.com/parley/parley/sessionstore"
 	"github.com/parley/parley/sessionstore/redis"
@@ -29,6 +31,8 @@ type App struct {
 	Engine   *engine.Engine
 	Commands *command.Runner
 	Teams    locate.Teams
+
+	metrics *metrics.Metrics
 }
 
 // Open opens the configured store. The caller must close the app.
@@ -38,6 +42,7 @@ func Open(ctx context.Context, settings config.Config, logger *slog.Logger) (*Ap
 		return nil, err
 	}
 	a := &App{Config: settings, Logger: logger, Backend: backend, Teams: settings.Teams}
+	a.metrics = metrics.New(backend.Queue())
 	if a.Engine, err = a.newEngine(); err != nil {
 		_ = backend.Close()
 		return nil, err
@@ -78,6 +83,15 @@ func asBackend(store sessionstore.StoreCloser, err error, fix string) (storage.B
 		return nil, fmt.Errorf("cannot open the store (%s): %w", fix, err)
 	}
 	return store.(storage.Backend), nil
+}
+
+// NewModelClient returns a client of one model, which the caller must close.
+func NewModelClient(model config.Model) (*llm.Client, error) { return llm.New(modelConfig(model)) }
+
+// CheckState reports a schema for the state that Open would refuse.
+func CheckState(settings config.State) error {
+	_, _, err := stateType(settings)
+	return err
 }
 
 // NewLogger returns the logger that the settings describe.

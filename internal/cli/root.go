@@ -31,6 +31,7 @@ func Main() int {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(newServeCommand(), newChatCommand(), newSlackCommand(), newDiscordCommand(), newBackupCommand(), newRestoreCommand())
+	root.AddCommand(newDoctorCommand(), newWhyCommand(), newUsageCommand(), newVersionCommand())
 	if err := root.ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, "parley:", explain(err))
 		return 1

@@ -104,6 +104,7 @@ func meaning(outcome string) string {
 		Undeliverable:       "the platform did not take the reply. The log has the cause.",
 		Command:             "it was run as a command.",
 		Withdrawn:           "it was deleted before its turn.",
+		Revised:             "it was an edit or a deletion, and was applied to the history.",
 		Unreadable:          "its entry in the queue could not be read.",
 	}[outcome]
 }

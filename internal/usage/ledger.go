@@ -63,7 +63,8 @@ func counter(parts ...string) string { return strings.Join(parts, separator) }
 
 // Record counts what an account used just now.
 func (l *Ledger) Record(account Account, used Amount) {
-	row := counter(account.Team, account.Channel, account.User, account.Context, account.Model)
+	model := strings.ReplaceAll(account.Model, separator, " ") // a program may name any
+	row := counter(account.Team, account.Channel, account.User, account.Context, model)
 	deltas := map[string]int64{counter(row, "turns"): used.Turns, counter(row, "input"): used.Input, counter(row, "output"): used.Output}
 	budgeted := false
 	for _, b := range l.limits.on(account) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/parley/parley/internal/refusal"
@@ -27,8 +28,7 @@ type bound struct {
 	holder string // as the asker knows it
 }
 
-// on lists the limits on an account, the narrowest first, so that someone who is
-// over their own uses up none of the wider ones.
+// on lists the limits on an account, the narrowest first.
 func (l Limits) on(a Account) []bound {
 	if a.User == "" || l == (Limits{}) {
 		return nil
@@ -53,24 +53,39 @@ func (l *Ledger) Admit(ctx context.Context, account Account, turn string) error 
 		return err
 	}
 	for _, budget := range budgets {
-		if budget.Used >= budget.Tokens {
-			return refusal.New(refusal.Limited, "%s budget of %d tokens a day is used up. It resets %s.",
-				budget.Holder, budget.Tokens, when(time.Until(time.Now().Truncate(day).Add(day))))
+		if now := time.Now(); budget.Used >= budget.Tokens {
+			return refusal.New(refusal.Limited, "%s budget of %s a day is used up. It resets %s.",
+				budget.Holder, text.Count(int(budget.Tokens), "token"), when(now, now.Truncate(day).Add(day)))
 		}
 	}
+	var taken []storage.Slot
 	for _, b := range l.limits.on(account) {
 		if b.TurnsPerHour == 0 {
 			continue
 		}
-		granted, wait, err := l.meters.Reserve(ctx, storage.Slot{Pool: "turns/" + b.key, Holder: turn, Limit: b.TurnsPerHour, TTL: time.Hour})
+		slot := storage.Slot{Pool: "turns/" + b.key, Holder: turn, Limit: b.TurnsPerHour, TTL: time.Hour}
+		granted, wait, err := l.meters.Reserve(ctx, slot)
 		if err != nil {
 			return fmt.Errorf("check rate limit: %w", err)
 		}
-		if !granted {
-			return refusal.New(refusal.Limited, "%s limit of %s an hour is reached. It resets %s.", b.holder, text.Count(b.TurnsPerHour, "question"), when(wait))
+		if now := time.Now(); !granted {
+			l.giveBack(ctx, taken)
+			return refusal.New(refusal.Limited, "%s limit of %s an hour is reached. It resets %s.",
+				b.holder, text.Count(b.TurnsPerHour, "question"), when(now, now.Add(wait)))
 		}
+		taken = append(taken, slot)
 	}
 	return nil
+}
+
+// giveBack lets slots lapse at once, so that a refused turn uses up no limit.
+func (l *Ledger) giveBack(ctx context.Context, slots []storage.Slot) {
+	for _, slot := range slots {
+		slot.TTL = time.Millisecond
+		if _, _, err := l.meters.Reserve(ctx, slot); err != nil {
+			l.log.Warn("a refused turn still counts toward a rate limit", "error", err)
+		}
+	}
 }
 
 // Budget is a daily allowance of tokens, and how much of it is gone today.
@@ -98,11 +113,15 @@ func (l *Ledger) Budgets(ctx context.Context, account Account) ([]Budget, error)
 	return budgets, err
 }
 
-func when(wait time.Duration) string {
-	minutes := int((wait + time.Minute - 1) / time.Minute)
-	span := text.Count(minutes%60, "minute")
+// when words the moment that a limit resets, rounded up to the minute.
+func when(now, reset time.Time) string {
+	minutes := max(int((reset.Sub(now)+time.Minute-1)/time.Minute), 1)
+	var span []string
 	if minutes >= 60 {
-		span = text.Count(minutes/60, "hour") + " " + span
+		span = append(span, text.Count(minutes/60, "hour"))
 	}
-	return "at " + time.Now().Add(wait+time.Minute-time.Second).UTC().Format("15:04") + " UTC, in " + span
+	if minutes%60 > 0 {
+		span = append(span, text.Count(minutes%60, "minute"))
+	}
+	return "at " + reset.Add(time.Minute-1).UTC().Format("15:04") + " UTC, in " + strings.Join(span, " ")
 }

@@ -3,6 +3,7 @@ package usage
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -21,20 +22,23 @@ type Row struct {
 func (l *Ledger) Rows(ctx context.Context, days int) ([]Row, error) {
 	l.Flush()
 	var rows []Row
+	today := time.Now().UTC()
 	for back := min(days, MaxDays) - 1; back >= 0; back-- {
-		at := time.Now().UTC().AddDate(0, 0, -back)
+		at := today.AddDate(0, 0, -back)
 		counts, err := l.counts(ctx, sheetOf("usage", at))
 		if err != nil {
 			return nil, err
 		}
-		for name, turns := range counts {
-			row, isRow := strings.CutSuffix(name, counter("", "turns"))
-			if f := strings.Split(row, separator); isRow && len(f) == 5 {
-				rows = append(rows, Row{
-					Day:     at.Format(time.DateOnly),
-					Account: Account{f[0], f[1], f[2], f[3], f[4]},
-					Amount:  Amount{turns, counts[counter(row, "input")], counts[counter(row, "output")]},
-				})
+		accounts := map[Account]bool{}
+		for _, name := range slices.Sorted(maps.Keys(counts)) {
+			f := strings.Split(name, separator)
+			if len(f) != 6 { // a budget's counter
+				continue
+			}
+			if account, row := (Account{f[0], f[1], f[2], f[3], f[4]}), counter(f[:5]...); !accounts[account] {
+				accounts[account] = true
+				used := Amount{counts[counter(row, "turns")], counts[counter(row, "input")], counts[counter(row, "output")]}
+				rows = append(rows, Row{at.Format(time.DateOnly), account, used})
 			}
 		}
 	}

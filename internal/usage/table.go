@@ -26,9 +26,20 @@ func (g Group) Cells() []string {
 	return cells
 }
 
-// formula finds where a spreadsheet would start a formula: at the start of a cell,
-// or after what some locales take for the end of one.
-var formula = regexp.MustCompile(`(^|[;\t\r\n])([\s"]*[=+\-@＝＋－＠])`)
+var (
+	// piece is what a spreadsheet may take for one cell, whichever separator its locale uses.
+	piece   = regexp.MustCompile(`[^,;\t\r\n]+`)
+	formula = regexp.MustCompile(`^[\s"]*[=+\-@＝＋－＠]`)
+)
+
+func inert(cell string) string {
+	return piece.ReplaceAllStringFunc(cell, func(part string) string {
+		if formula.MatchString(part) {
+			return "'" + part
+		}
+		return part
+	})
+}
 
 // WriteCSV writes a header and a line per group. An apostrophe keeps a name that
 // looks like a formula text.
@@ -37,7 +48,7 @@ func (r Report) WriteCSV(out io.Writer) error {
 	for _, group := range r.Groups {
 		cells := group.Cells()
 		for i := range group.Keys {
-			cells[i] = formula.ReplaceAllString(cells[i], "$1'$2")
+			cells[i] = inert(cells[i])
 		}
 		lines = append(lines, cells)
 	}

@@ -1,0 +1,40 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/parley/parley/internal/app"
+	"github.com/parley/parley/internal/outcome"
+)
+
+func newWhyCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "why MESSAGE-LINK",
+		Short: "Say what became of a message in Slack or Discord",
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New(`give one link, from Copy link in the message's menu; to ask the model a question that starts with "why", put it in quotes`)
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return withApp(cmd, false, func(a *app.App) error {
+				platforms, err := a.Adapters()
+				if err != nil {
+					return err
+				}
+				if len(platforms) == 0 {
+					return errors.New("a link is looked up on its platform: run this with the bot's settings, SLACK_BOT_TOKEN or DISCORD_BOT_TOKEN among them")
+				}
+				explanation, _, err := outcome.Explain(cmd.Context(), a.Engine.Queue, platforms, args[0])
+				if err == nil {
+					_, err = fmt.Fprintln(cmd.OutOrStdout(), explanation)
+				}
+				return err
+			})
+		},
+	}
+}

@@ -1,0 +1,138 @@
+// Package doctor checks a set-up against the services that it names.
+package doctor
+
+import (
+	"context"
+	"iter"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/parley/parley/internal/app"
+	"github.com/parley/parley/internal/config"
+	"github.com/parley/parley/internal/platform"
+)
+
+// serviceTimeout bounds the checks of the store, or of one platform.
+const serviceTimeout = 20 * time.Second
+
+// Status is how a check went.
+type Status string
+
+// The statuses, as they are printed.
+const (
+	Passed  Status = "ok"
+	Failed  Status = "FAIL"
+	Skipped Status = "skip"
+)
+
+// Result is one check. It holds no secret.
+type Result struct {
+	Status Status
+	Check  string
+	// Detail names, for a failure, the setting and its fix.
+	Detail string
+}
+
+// examination is the checks of one service.
+type examination func(context.Context) []Result
+
+// Examine runs every check, whatever others fail. They run at once, and their
+// results come in a fixed order. loadErr is the error of config.Load.
+func Examine(ctx context.Context, settings config.Config, loadErr error) iter.Seq[Result] {
+	examinations := []examination{func(context.Context) []Result { return configuration(settings, loadErr) }}
+	if loadErr == nil {
+		examinations = slices.Concat(examinations, []examination{store(settings)}, platforms(settings), models(settings))
+	}
+	return func(yield func(Result) bool) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		pending := make([]chan []Result, len(examinations))
+		for i, examine := range examinations {
+			pending[i] = make(chan []Result, 1)
+			go func() { pending[i] <- examine(ctx) }()
+		}
+		for _, results := range pending {
+			for _, result := range <-results {
+				if !yield(result) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func resultOf(check string, err error) Result {
+	if err != nil {
+		return Result{Failed, check, err.Error()}
+	}
+	return Result{Status: Passed, Check: check}
+}
+
+func configuration(settings config.Config, loadErr error) []Result {
+	const check = "The configuration"
+	if loadErr != nil {
+		// With a setting misread, a token could go to a host that was not meant.
+		return []Result{resultOf(check, loadErr), {Skipped, "The store, platforms and models", "they are checked once the settings can be read"}}
+	}
+	results := []Result{resultOf(check, settings.CheckServe())}
+	if settings.State.Schema != "" {
+		results = append(results, resultOf("The state's schema", app.CheckState(settings.State)))
+	}
+	return results
+}
+
+func store(settings config.Config) examination {
+	return func(ctx context.Context) []Result {
+		ctx, cancel := context.WithTimeout(ctx, serviceTimeout)
+		defer cancel()
+		check := "The store (SQLite)"
+		if settings.Redis.URL != "" {
+			check = "The store (Redis)"
+		}
+		backend, err := app.OpenBackend(ctx, settings)
+		results := []Result{resultOf(check, err)}
+		if err != nil {
+			return results
+		}
+		defer backend.Close()
+		if examiner, ok := backend.(platform.Examiner); ok {
+			results = append(results, findings(ctx, examiner)...)
+		}
+		return results
+	}
+}
+
+func platforms(settings config.Config) []examination {
+	return []examination{
+		onePlatform("Slack", "SLACK_BOT_TOKEN", config.Config{Slack: settings.Slack}),
+		onePlatform("Discord", "DISCORD_BOT_TOKEN", config.Config{Discord: settings.Discord}),
+	}
+}
+
+// onePlatform takes the settings of one alone, so that a fault in them hides nothing of the other.
+func onePlatform(name, token string, settings config.Config) examination {
+	return func(ctx context.Context) []Result {
+		ctx, cancel := context.WithTimeout(ctx, serviceTimeout)
+		defer cancel()
+		made, err := (&app.App{Config: settings, Logger: slog.New(slog.DiscardHandler)}).Adapters()
+		switch {
+		case err != nil:
+			return []Result{resultOf(name+"'s settings", err)}
+		case len(made) == 0:
+			return []Result{{Skipped, name, token + " is not set"}}
+		}
+		return findings(ctx, made[0].(platform.Examiner))
+	}
+}
+
+func findings(ctx context.Context, examiner platform.Examiner) (results []Result) {
+	for _, finding := range examiner.Examine(ctx) {
+		status := Passed
+		if finding.Problem != "" {
+			status = Failed
+		}
+		results = append(results, Result{status, finding.Check, finding.Problem})
+	}
+	return results
+}
