@@ -20,8 +20,8 @@ const (
 	noTargetNote = "I cannot read that message. It may have been deleted, or I may lack Read Message History."
 )
 
-// picker is a menu of the values of one argument. A menu holds 25, so past that
-// it comes with a search.
+// picker is a menu of the values of one argument. A menu holds 25 and cannot be
+// typed in, so it comes with a search.
 type picker struct {
 	path, argument string
 	// target is the message that the command is to be applied to, if any.
@@ -58,9 +58,7 @@ func (x *exchange) menu(ctx context.Context, p picker, prompt, search string) (b
 	case len(values) > maxChoices:
 		body.Content += fmt.Sprintf(" These are the first %d; search for the others.", maxChoices)
 	}
-	if len(values) > maxChoices || search != "" {
-		body.Components = append(body.Components, row(newButton("Search", p.id(actionSearch))))
-	}
+	body.Components = append(body.Components, row(newButton("Search", p.id(actionSearch))))
 	return body, len(values) > 0 || search != ""
 }
 

@@ -52,7 +52,11 @@ func (l *lane) denial(err error) string {
 	}
 	ref := engine.NewRef()
 	l.log.Error("access could not be checked", "ref", ref, "error", err)
-	return "I could not check whether I may work here for you, so I did nothing. Please try again. (ref " + ref + ")"
+	advice := "Please try again."
+	if refused, ok := errors.AsType[*adapters.RefusedError](err); ok {
+		advice = markdown.Escape(refused.Reason)
+	}
+	return "I could not check whether I may work here for you, so I did nothing. " + advice + " (ref " + ref + ")"
 }
 
 // deny ends a job whose anchor was not admitted.

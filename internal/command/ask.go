@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/parley/parley/internal/pattern"
 	"github.com/parley/parley/internal/refusal"
@@ -122,10 +123,17 @@ func cutVariables(s string, names []string) (values map[string]string, rest stri
 	}
 }
 
-// asTyped quotes a name that would not be read as one word.
+// asTyped quotes a name that would not be read back as it is.
 func asTyped(name string) string {
-	if strings.ContainsFunc(name, unicode.IsSpace) {
-		return `"` + name + `"`
+	first, _ := utf8.DecodeRuneInString(name)
+	if !strings.ContainsFunc(name, unicode.IsSpace) && !strings.ContainsRune(strings.Join(quoteMarks, ""), first) {
+		return name
+	}
+	for _, marks := range quoteMarks {
+		quoted := marks[:1] + name + marks[:1]
+		if read, _ := cutPhrase(quoted); read == name {
+			return quoted
+		}
 	}
 	return name
 }

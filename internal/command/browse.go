@@ -12,8 +12,12 @@ import (
 	"github.com/parley/parley/internal/refusal"
 )
 
-// A list longer than this has names only, which keeps it to a few messages.
-const maxSummarized = 40
+// These keep a list or a text to a few messages.
+const (
+	maxSummarized = 40 // a longer list has names only
+	maxListed     = 500
+	maxPrinted    = 8000 // bytes; a longer text is sent as a file
+)
 
 func (c *call) list(ctx context.Context) (Result, error) {
 	setup, _, err := c.setup(ctx)
@@ -25,8 +29,8 @@ func (c *call) list(ctx context.Context) (Result, error) {
 	if len(items) == 0 {
 		return Result{Text: "There is no " + string(kind) + " yet."}, nil
 	}
-	entries := make([]string, len(items))
-	for i, item := range items {
+	entries := make([]string, min(len(items), maxListed))
+	for i, item := range items[:len(entries)] {
 		entries[i] = markdown.Code(item.Name)
 		if item.ID == setup.Context.Item.ID || item.ID == setup.Strategy.Item.ID {
 			entries[i] += " **(in use)**"
@@ -34,6 +38,9 @@ func (c *call) list(ctx context.Context) (Result, error) {
 		if len(items) <= maxSummarized {
 			entries[i] = "- " + entries[i] + origin(setup.Shelf, item) + ": " + markdown.Escape(item.Summary)
 		}
+	}
+	if more := len(items) - len(entries); more > 0 {
+		entries = append(entries, fmt.Sprintf("and %d more, which the menu can search", more))
 	}
 	separator, next := "\n", "Pick one with "+c.typed(string(kind)+" use NAME")
 	if len(items) > maxSummarized {
@@ -87,6 +94,9 @@ func (c *call) print(ctx context.Context) (Result, error) {
 	heading := fmt.Sprintf("%s%s, version %d", markdown.Code(item.Name), origin(setup.Shelf, item), item.Version)
 	if variables := pattern.Variables(body); item.Kind == library.Pattern && len(variables) > 0 {
 		heading += ", which needs " + markdown.Code(strings.Join(variables, "=… ")+"=…")
+	}
+	if _, canSend := c.Adapter.(platform.Uploader); canSend && len(body) > maxPrinted {
+		return Result{Text: heading + ", is long, so I have sent it to you as a file.", Document: &platform.Document{Name: item.Name + ".md", Content: []byte(body)}}, err
 	}
 	return Result{Text: heading + ":\n\n" + markdown.Fence(body)}, err
 }

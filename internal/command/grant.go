@@ -3,6 +3,7 @@ package command
 import (
 	"context"
 	"regexp"
+	"strings"
 
 	"github.com/parley/parley/internal/library"
 	"github.com/parley/parley/internal/markdown"
@@ -34,4 +35,13 @@ func (c *call) changeEditors(ctx context.Context, apply func(*library.Change, li
 	editor := library.Editor{Platform: c.At.Platform, ID: match[1] + match[2]}
 	return Result{Text: markdown.Code(editor.ID) + verb + markdown.Code(item.Name) + "."},
 		c.change(ctx, func(change *library.Change) error { return apply(change, item, editor) })
+}
+
+// listEditors gives the IDs, which revoke takes.
+func listEditors(editors []library.Editor) string {
+	ids := make([]string, len(editors))
+	for i, editor := range editors {
+		ids[i] = markdown.Code(editor.ID) + " on " + editor.Platform
+	}
+	return strings.Join(ids, ", ")
 }

@@ -36,6 +36,8 @@ func parse(request Request) (Spec, map[string]string, error) {
 	for i, arg := range spec.Args {
 		var value string
 		switch {
+		case request.FormState != "" && arg.Text:
+			value = trimText("\n" + request.Args[arg.Name]) // a form's text starts its own line
 		case request.Args != nil && arg.Text:
 			value = trimText(request.Args[arg.Name])
 		case request.Args != nil:

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/parley/parley/internal/library"
 	"github.com/parley/parley/internal/text"
 )
 
@@ -31,8 +32,14 @@ func (r *Runner) Suggest(ctx context.Context, request Request, argument string, 
 			containing = append(containing, value)
 		}
 	}
+	slices.SortStableFunc(starting, func(a, b string) int { return exactFirst(a, wanted) - exactFirst(b, wanted) })
 	matches := slices.Concat(starting, containing)
-	if len(matches) == 0 {
+	if spec.Args[at].open {
+		// Discord takes the first value on Enter, which must not turn a new name into an old one.
+		if _, err := library.CleanName(typed); err == nil {
+			matches = append([]string{typed}, slices.DeleteFunc(matches, func(value string) bool { return value == typed })...)
+		}
+	} else if len(matches) == 0 {
 		matches = text.Nearest(typed, values)
 	}
 	return matches[:min(len(matches), limit)]
@@ -44,4 +51,25 @@ func (c *call) itemNames(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	return shelf.Names(c.spec.kind()), nil
+}
+
+// pastNames adds the deleted items, which only an admin can restore.
+func (c *call) pastNames(ctx context.Context) ([]string, error) {
+	shelf, err := c.shelf(ctx)
+	if err != nil {
+		return nil, err
+	}
+	names := shelf.Names(c.spec.kind())
+	if c.Standing.Admin {
+		names = append(names, shelf.Deleted(c.spec.kind())...)
+		slices.Sort(names)
+	}
+	return slices.Compact(names), nil
+}
+
+func exactFirst(value, folded string) int {
+	if text.Fold(value) == folded {
+		return 0
+	}
+	return 1
 }

@@ -47,13 +47,15 @@ type Arg struct {
 	Syntax string
 	// suggest lists the values that the argument can take, if they are known.
 	suggest func(*call, context.Context) ([]string, error)
+	// open is set if a value that suggest does not list is as good as one it does.
+	open bool
 }
 
 // Table returns every command, in the order of the help.
 func Table() []Spec {
 	name := Arg{Name: "name", Summary: "Its name", suggest: (*call).itemNames}
-	optional, menu, fresh := name, name, name
-	optional.Optional, menu.Menu, fresh.suggest = true, true, nil
+	optional, menu, fresh, past := name, name, name, name
+	optional.Optional, menu.Menu, fresh.open, past.suggest = true, true, true, (*call).pastNames
 	var (
 		question = Arg{Name: "text", Summary: "Your question", Text: true}
 		body     = Arg{Name: "text", Summary: "Its text; leave this out to get a form", Text: true, Optional: true}
@@ -102,8 +104,8 @@ func Table() []Spec {
 
 		{Path: "context set", Args: []Arg{fresh, body}, Role: Editor, Form: true, Summary: "Write a context: inline, in a form or from an attached file", run: (*call).set},
 		{Path: "context edit", Args: []Arg{name}, Role: Editor, Form: true, Summary: "Edit a context in a form", run: (*call).edit},
-		{Path: "context history", Args: []Arg{name}, Role: Editor, Summary: "List a context's versions", run: (*call).history},
-		{Path: "context rollback", Args: []Arg{name, version}, Role: Editor, Summary: "Restore a version, or a deleted context, as a new version", run: (*call).rollback},
+		{Path: "context history", Args: []Arg{past}, Role: Editor, Summary: "List a context's versions", run: (*call).history},
+		{Path: "context rollback", Args: []Arg{past, version}, Role: Editor, Summary: "Restore a version, or a deleted context, as a new version", run: (*call).rollback},
 		{Path: "context rename", Args: []Arg{oldName, newName}, Role: Admin, Summary: "Rename a context; picks, defaults and locks follow", run: (*call).rename},
 		{Path: "context delete", Args: []Arg{name}, Role: Admin, Summary: "Delete a context", run: (*call).delete},
 		{Path: "context default", Args: []Arg{name, reach}, Role: Admin, Summary: "Set the default context of this channel or the team; none removes it", run: (*call).setDefault},
@@ -113,8 +115,8 @@ func Table() []Spec {
 		{Path: "context revoke", Args: []Arg{name, who}, Role: Admin, Summary: "Undo a grant", run: (*call).revoke},
 		{Path: "pattern set", Args: []Arg{fresh, body}, Role: Admin, Form: true, Summary: "Write a pattern: inline, in a form or from an attached file", run: (*call).set},
 		{Path: "pattern edit", Args: []Arg{name}, Role: Admin, Form: true, Summary: "Edit a pattern in a form", run: (*call).edit},
-		{Path: "pattern history", Args: []Arg{name}, Role: Admin, Summary: "List a pattern's versions", run: (*call).history},
-		{Path: "pattern rollback", Args: []Arg{name, version}, Role: Admin, Summary: "Restore a version, or a deleted pattern, as a new version", run: (*call).rollback},
+		{Path: "pattern history", Args: []Arg{past}, Role: Admin, Summary: "List a pattern's versions", run: (*call).history},
+		{Path: "pattern rollback", Args: []Arg{past, version}, Role: Admin, Summary: "Restore a version, or a deleted pattern, as a new version", run: (*call).rollback},
 		{Path: "pattern delete", Args: []Arg{name}, Role: Admin, Summary: "Delete a pattern", run: (*call).delete},
 		{Path: "why", Args: []Arg{link}, Role: Admin, ChatOnly: true, Summary: "Say what became of a message", run: (*call).why},
 	}

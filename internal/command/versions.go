@@ -14,10 +14,7 @@ import (
 	"github.com/parley/parley/internal/text"
 )
 
-const (
-	listedVersions = 30
-	listedChannels = 20
-)
+const listedVersions = 30
 
 func (c *call) findOrDeleted(ctx context.Context) (*library.Shelf, library.Item, error) {
 	if !c.Standing.Admin { // a grant covers only what authorize looked up
@@ -54,6 +51,9 @@ func (c *call) history(ctx context.Context) (Result, error) {
 		fmt.Fprintf(&out, "- Version %d, %s, by %s, %s\n", version.Number, version.At.Format("2006-01-02 15:04 MST"),
 			markdown.Escape(cmp.Or(version.Author.Name, version.Author.ID)), text.Count(utf8.RuneCountInString(version.Text), "character"))
 	}
+	if len(item.Editors) > 0 {
+		out.WriteString("\nIt is granted to " + listEditors(item.Editors) + ".\n")
+	}
 	if shelf.Owns(item) {
 		out.WriteString("\nRestore one with " + c.rollbackLine(item, "VERSION") + ".")
 	}
@@ -79,69 +79,4 @@ func (c *call) rollback(ctx context.Context) (Result, error) {
 		return err
 	})
 	return Result{Text: fmt.Sprintf("Restored version %d of %s as version %d.", number, markdown.Code(restored.Name), restored.Version)}, err
-}
-
-func (c *call) rename(ctx context.Context) (Result, error) {
-	shelf, item, err := c.find(ctx, c.args["old"])
-	if err != nil {
-		return Result{}, err
-	}
-	// Names that differ only in case would make every later lookup ambiguous.
-	if other, err := shelf.Find(item.Kind, c.args["new"]); err == nil && other.ID != item.ID && shelf.Owns(other) {
-		return Result{}, refusal.New(refusal.Conflict, "There is already a %s named %s.", item.Kind, text.Quote(other.Name))
-	}
-	var renamed library.Item
-	err = c.change(ctx, func(change *library.Change) (err error) {
-		renamed, err = change.Rename(item, c.args["new"])
-		return err
-	})
-	return Result{Text: markdown.Code(item.Name) + " is now " + markdown.Code(renamed.Name) + ". Its picks, defaults and locks follow it."}, err
-}
-
-func (c *call) delete(ctx context.Context) (Result, error) {
-	shelf, item, err := c.find(ctx, c.args["name"])
-	if err != nil {
-		return Result{}, err
-	}
-	uses, err := shelf.Uses(ctx, item)
-	if err != nil {
-		return Result{}, err
-	}
-	report := "Deleted the " + string(item.Kind) + " " + markdown.Code(item.Name) + "."
-	if item.Kind == library.Context {
-		report += " " + describeUses(uses)
-	}
-	report += "\n\nTo restore it, type " + c.rollbackLine(item, strconv.Itoa(item.Version)) + "."
-	return Result{Text: report}, c.change(ctx, func(change *library.Change) error { return change.Delete(item) })
-}
-
-func describeUses(uses library.Uses) string {
-	var lines []string
-	if uses.TeamDefault {
-		lines = append(lines, "the team's default")
-	}
-	if len(uses.Locks) > 0 {
-		lines = append(lines, "locked in "+channelList(uses.Locks))
-	}
-	if len(uses.Defaults) > 0 {
-		lines = append(lines, "the default in "+channelList(uses.Defaults))
-	}
-	if uses.Sessions > 0 {
-		lines = append(lines, "picked in "+text.Count(uses.Sessions, "conversation"))
-	}
-	if uses.People > 0 {
-		lines = append(lines, text.Count(uses.People, "personal pick")+" in channels")
-	}
-	if len(lines) == 0 {
-		return "It was not in use."
-	}
-	return "Where it was in use, the next context in line applies, and answers say so. It was:\n- " + strings.Join(lines, "\n- ")
-}
-
-func channelList(labels []string) string {
-	list := markdown.Escape("#" + strings.Join(labels[:min(len(labels), listedChannels)], ", #"))
-	if more := len(labels) - listedChannels; more > 0 {
-		list += fmt.Sprintf(" and %d more", more)
-	}
-	return list
 }

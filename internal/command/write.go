@@ -61,7 +61,11 @@ func (c *call) body(ctx context.Context) (string, error) {
 	}
 	file := c.Files[0]
 	// UTF-16 takes up to twice the room that the stored text will.
-	data, err := downloader.Download(ctx, file, 2*library.MaxTextBytes+2)
+	const maxFileBytes = 2*library.MaxTextBytes + 2
+	if file.Size > maxFileBytes {
+		return "", refusal.New(refusal.TooLarge, "A %s can have at most %d KiB; %s has %d KiB.", c.spec.kind(), library.MaxTextBytes>>10, text.Quote(file.Name), file.Size>>10)
+	}
+	data, err := downloader.Download(ctx, file, maxFileBytes)
 	if refused, ok := errors.AsType[*adapters.RefusedError](err); ok {
 		return "", refusal.New(refusal.Invalid, "Not saved: I could not read %s. %s", text.Quote(file.Name), refused.Reason)
 	} else if err != nil {

@@ -53,6 +53,22 @@ func (c *Change) SetTeamDefault(ref Ref) error {
 	return c.audit(Event{Action: "team default", Name: ref.Name})
 }
 
+// Adopt points the defaults and locks that were set on a hidden item at the item
+// that hides it, so that they follow a rename. What applies does not change.
+func (c *Change) Adopt(item, hidden Item) {
+	adopt := func(ref *Ref) {
+		if ref.ID == hidden.ID {
+			*ref = item.Ref()
+		}
+	}
+	adopt(&c.catalog.Default)
+	for channel, binding := range c.catalog.Channels {
+		adopt(&binding.Default)
+		adopt(&binding.Lock)
+		c.catalog.Channels[channel] = binding
+	}
+}
+
 func (c *Change) bind(channel, label, action, name string, change func(*Binding)) error {
 	binding, exists := c.catalog.Channels[channel]
 	if !exists && len(c.catalog.Channels) >= maxBindings {

@@ -42,6 +42,19 @@ func (s *Shelf) Names(kind Kind) []string {
 	return names
 }
 
+// Deleted returns the names of the team's own items that can be restored.
+func (s *Shelf) Deleted(kind Kind) []string {
+	own := s.layers[sourceOf(s.team)]
+	var names []string
+	for _, item := range own.Items {
+		if item.Kind == kind && item.Deleted && len(own.live(kind, item.Name)) == 0 {
+			names = append(names, item.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 // Find looks a name up. An exact match wins within a layer; otherwise letter
 // case and Unicode form do not matter. The error suggests near names.
 func (s *Shelf) Find(kind Kind, name string) (Item, error) {
@@ -110,6 +123,19 @@ func (s *Shelf) visible(item Item) Item {
 		}
 	}
 	return item
+}
+
+// Hidden returns the global and built-in items that one of the team's own hides.
+func (s *Shelf) Hidden(item Item) []Item {
+	var hidden []Item
+	for _, layer := range s.layers[item.Source+1:] {
+		for _, other := range layer.live(item.Kind, item.Name) {
+			if s.visible(other).ID == item.ID {
+				hidden = append(hidden, other)
+			}
+		}
+	}
+	return hidden
 }
 
 // Text returns the current text of an item from this shelf.

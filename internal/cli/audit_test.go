@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/parley/parley/internal/library"
+	"github.com/parley/parley/internal/storage"
+	"github.com/parley/parley/sessionstore/sqlite"
+)
+
+func TestAuditPrintsATeamsLogNewestFirst(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("PARLEY_HOME", home)
+	t.Setenv("REDIS_URL", "")
+	t.Setenv("PARLEY_TEAMS_ACME", "T0123ABCD,910000000000000001")
+	store, err := sqlite.Open(t.Context(), filepath.Join(home, "parley.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer store.Close()
+	shelves, err := library.New(store.(storage.Backend).Records(), nil)
+	if err == nil {
+		err = shelves.Change(t.Context(), "slack:T0123ABCD", library.Author{ID: "slack:U1", Name: "an\nadmin\x1b"}, func(c *library.Change) error {
+			item, _, err := c.Save(library.Draft{Kind: library.Context, Name: "lawyer", Text: "Cite the clause."})
+			if err != nil {
+				return err
+			}
+			return c.SetLock("slack:T0123ABCD:C1", "legal", item.Ref())
+		})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	const lock, save = `\S+Z  slack:U1 \(an admin\)  channel lock  lawyer +slack:T0123ABCD:C1\n`, `\S+Z  slack:U1 \(an admin\)  save +context lawyer v1\n`
+	for args, want := range map[string]string{
+		"--team acme":                         lock + save,
+		"--team 910000000000000001 --limit 1": lock,
+		"":                                    "The audit log of global is empty.\nTry --team (?i:acme)\n",
+		"--team acne":                         "error: .*is no team.*",
+		"--limit 0":                           "error: --limit takes.*",
+	} {
+		var out strings.Builder
+		cmd := newAuditCommand()
+		cmd.Flags().String("config", "", "")
+		cmd.SilenceErrors, cmd.SilenceUsage = true, true
+		cmd.SetOut(&out)
+		cmd.SetErr(&out)
+		cmd.SetArgs(append([]string{}, strings.Fields(args)...))
+		if err := cmd.ExecuteContext(t.Context()); err != nil {
+			out.WriteString("error: " + err.Error())
+		}
+		if !regexp.MustCompile("^" + want + "$").MatchString(out.String()) {
+			t.Errorf("audit %s printed:\n%s", args, out.String())
+		}
+	}
+}

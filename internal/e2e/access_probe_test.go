@@ -1,0 +1,145 @@
+package e2e
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"log/slog"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/access"
+	"github.com/parley/parley/internal/app"
+	"github.com/parley/parley/internal/bot"
+	"github.com/parley/parley/internal/command"
+	"github.com/parley/parley/internal/library"
+	"github.com/parley/parley/internal/locate"
+	parts "github.com/parley/parley/internal/platform"
+)
+
+// probe is a platform that passes any call on to the bot.
+type probe struct {
+	*world
+	library *library.Library
+	host    parts.Host
+	ready   chan struct{}
+	mu      sync.Mutex
+	posts   map[string]string // by workspace
+}
+
+func newProbe(t *testing.T) *probe {
+	p := &probe{world: newWorld(t, openSlackSockets(t), onRedis), ready: make(chan struct{}), posts: map[string]string{}}
+	a, err := app.Open(t.Context(), p.load(p.base), slog.New(slog.DiscardHandler))
+	if err != nil {
+		t.Fatal(err)
+	}
+	b, err := bot.New(bot.Config{
+		Backend: a.Backend, Engine: a.Engine, Runner: a.Commands, Adapters: []adapters.Adapter{p}, Logger: a.Logger,
+		Access: access.Policy{Deny: access.List{Users: []string{string(rankDenied)}}},
+		Limits: bot.Limits{Concurrency: 10, Attempts: 5, SessionDepth: 10, TotalDepth: 1000, MaxAge: time.Hour},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	done := make(chan error)
+	go func() { done <- b.Run(t.Context()) }()
+	t.Cleanup(func() { equal(t, "the bot's end", errors.Join(<-done, a.Close()), nil) })
+	<-p.ready
+	p.library = a.Engine.Library
+	return p
+}
+
+// prepare returns a call in a thread of a new team, which has an item of each kind.
+func (p *probe) prepare(who rank, spec command.Spec) parts.Call {
+	call := parts.Call{
+		ID: rand.Text(), Place: adapters.Place{Workspace: rand.Text(), Channel: "channel", Thread: "thread"},
+		Caller: adapters.Person{ID: string(who)}, Path: spec.Path, Line: spec.Path, Args: map[string]string{},
+	}
+	values := map[string]string{
+		"name": "item", "old": "item", "new": "other", "text": "words", "version": "1", "code": "fr", "key": "topic", "value": "x", "who": "U1", "link": "x",
+	}
+	if spec.Path == "model use" {
+		values["name"] = "default"
+	}
+	for _, arg := range spec.Args {
+		call.Args[arg.Name] = values[arg.Name]
+		call.Line += " " + values[arg.Name]
+	}
+	err := p.library.Change(p.t.Context(), teamOf(call), library.Author{ID: "cli"}, func(c *library.Change) error {
+		for _, kind := range []library.Kind{library.Context, library.Pattern, library.Strategy} {
+			item, _, err := c.Save(library.Draft{Kind: kind, Name: "item", Text: "Secret."})
+			if err == nil && kind == library.Context {
+				err = c.Grant(item, library.Editor{Platform: "probe", ID: string(rankGrantee)})
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	equal(p.t, "stocking the library", err, nil)
+	return call
+}
+
+func teamOf(call parts.Call) string { return locate.Teams{}.Of("probe", call.Place.Workspace) }
+
+func (p *probe) changes(call parts.Call) int {
+	events, err := p.library.Audit(p.t.Context(), teamOf(call), "", 100)
+	equal(p.t, "reading the audit log", err, nil)
+	return len(events)
+}
+
+// run returns what the caller sees.
+func (p *probe) run(route string, call parts.Call) string {
+	switch route {
+	case "text":
+		said := adapters.Message{ID: call.ID, Place: call.Place, Author: call.Caller, Text: "!" + call.Line, Sent: time.Now(), Addressed: true}
+		equal(p.t, "taking the message in", p.host.Receive(p.t.Context(), said), nil)
+		p.finished(message{key: locate.MessageID("probe", call.Place, call.ID)})
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		return p.posts[call.Place.Workspace]
+	case "slash":
+		call.Path, call.Args = "", nil
+	case "form":
+		call.FormState = ":0"
+	case "button":
+		call.Turn = "turn"
+	}
+	return p.host.Command(p.t.Context(), call).Text
+}
+
+func (*probe) Name() string                                         { return "probe" }
+func (*probe) Render(markdown string, _ int) []string               { return []string{markdown} }
+func (*probe) Delete(context.Context, adapters.Place, string) error { return nil }
+
+func (p *probe) Run(ctx context.Context, inbox adapters.Inbox) error {
+	p.host = inbox.(parts.Host)
+	close(p.ready)
+	<-ctx.Done()
+	return nil
+}
+
+func (p *probe) Send(_ context.Context, sent adapters.Post) (string, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.posts[sent.Place.Workspace] += sent.Text
+	return rand.Text(), nil
+}
+
+func (*probe) Person(_ context.Context, _ adapters.Place, id string) (parts.Profile, error) {
+	if rank(id) == rankUnknown {
+		return parts.Profile{Admin: true}, errors.New("the directory is down")
+	}
+	return parts.Profile{Name: id, Admin: rank(id) == rankAdmin || rank(id) == rankDenied}, nil
+}
+
+func (*probe) Channel(context.Context, adapters.Place) (parts.Channel, error) {
+	return parts.Channel{}, nil
+}
+
+func (*probe) InGroup(context.Context, adapters.Place, string, string) (bool, error) {
+	return false, nil
+}
