@@ -4,6 +4,7 @@ package outcome
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -30,6 +31,8 @@ const (
 	Revised       = "revised"
 	Unreadable    = "unreadable"
 )
+
+var errNoLookup = refusal.New(refusal.NotFound, "That link could not be looked up. Check that the bot can see its channel, or try again.")
 
 // Record is one message's outcome.
 type Record struct {
@@ -68,7 +71,7 @@ func Explain(ctx context.Context, q queue.Queue, platforms []adapters.Adapter, l
 		}
 		place, id, err := linker.Link(ctx, strings.Trim(link, "<> "))
 		if err != nil {
-			return "", place, fmt.Errorf("look up link: %w", err)
+			return "", place, errors.Join(errNoLookup, err)
 		}
 		if id != "" {
 			record, err := Read(ctx, q, locate.MessageID(adapter.Name(), place, id))
