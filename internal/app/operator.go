@@ -16,9 +16,10 @@ func (a *App) Operator(way string) fabric.Operator {
 
 // operatorHandler serves the operator's listener. Whatever is mounted here goes
 // behind guard.Protect, or behind guard.Screen if it has a sign-in of its own.
-func (a *App) operatorHandler() http.Handler {
+func (a *App) operatorHandler(metrics http.Handler) http.Handler {
 	guard := httpapi.NewGuard(a.Config.APIKey.Reveal())
 	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", guard.Protect(metrics))
 	mux.Handle("/", guard.Protect(httpapi.New(httpapi.Config{
 		Operator: a.Operator("rest"), Teams: a.Teams, Logger: a.Logger, MaxChats: a.Config.Turns.Concurrency,
 	})))

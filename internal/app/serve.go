@@ -29,7 +29,7 @@ func (a *App) Serve(ctx context.Context) error {
 		return err
 	}
 	defer closePublic()
-	closeOperator, err := a.listen(ctx, listener{"--address", a.Config.Address, a.operatorHandler(), a.Config.Turns.Drain}, stop)
+	closeOperator, err := a.listen(ctx, listener{"--address", a.Config.Address, a.operatorHandler(a.metrics.Handler(b.Health)), a.Config.Turns.Drain}, stop)
 	if err != nil {
 		return err
 	}
