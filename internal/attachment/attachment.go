@@ -35,7 +35,7 @@ func Read(name string, content []byte) (session.File, error) {
 	decoded, err := text.Decode(content)
 	switch {
 	case err != nil:
-		return file, refusal.New(refusal.Invalid, "it is neither an image nor text in UTF-8 or UTF-16; if it is text, save it as UTF-8")
+		return file, refusal.New(refusal.Invalid, "it is neither an image nor text that I can read (%v)", err)
 	case strings.TrimSpace(decoded) == "":
 		return file, refusal.New(refusal.Invalid, "it is empty")
 	}

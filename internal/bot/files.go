@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/attachment"
 	"github.com/parley/parley/internal/engine"
+	"github.com/parley/parley/internal/locate"
 	"github.com/parley/parley/internal/platform"
 	"github.com/parley/parley/internal/session"
 	"github.com/parley/parley/internal/text"
@@ -16,12 +18,18 @@ import (
 
 const downloadTimeout = 30 * time.Second
 
-// attach fetches the batch's files, since their links expire, and says which it
-// could not read. The model learns the names of those too.
-func (j *job) attach(ctx context.Context, request *engine.Request) {
+// attach fetches files, since their links expire, and says which it could not read.
+// The model learns the names of those too. The questions' own files come first, and
+// then those of the thread's first message, if this turn has heard it.
+func (j *job) attach(ctx context.Context, request *engine.Request, opening []adapters.File) {
 	count, room := 0, attachment.MaxTotalBytes
-	for i := range request.Input {
-		for _, file := range j.batch[i].Message.Files {
+	attachTo := func(id string, files []adapters.File) {
+		at := slices.IndexFunc(request.Input, func(m session.Message) bool { return m.ID == id })
+		if at < 0 || len(files) == 0 {
+			return
+		}
+		request.Input[at].Files = nil
+		for _, file := range files {
 			if count++; count > attachment.MaxFiles {
 				continue
 			}
@@ -31,9 +39,13 @@ func (j *job) attach(ctx context.Context, request *engine.Request) {
 				addNotice(request, "I skipped "+text.Quote(file.Name)+": "+problem)
 			}
 			room -= len(read.Content)
-			request.Input[i].Files = append(request.Input[i].Files, read)
+			request.Input[at].Files = append(request.Input[at].Files, read)
 		}
 	}
+	for _, e := range j.batch {
+		attachTo(e.id, e.Message.Files)
+	}
+	attachTo(locate.MessageID(j.name, j.at.Place, j.at.Place.Thread), opening)
 	if count > attachment.MaxFiles {
 		addNotice(request, fmt.Sprintf("I read only the first %d of %d files.", attachment.MaxFiles, count))
 	}

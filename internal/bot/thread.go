@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/command"
 	"github.com/parley/parley/internal/engine"
 	"github.com/parley/parley/internal/locate"
@@ -22,17 +23,18 @@ const (
 	historyTimeout = 5 * time.Second
 )
 
-// catchUp adds what was said in the platform's thread and is not in the session.
-func (j *job) catchUp(ctx context.Context, view session.View, request *engine.Request) {
+// catchUp adds what was said in the platform's thread and is not in the session. If
+// the thread's first message is among that, it returns that message's files.
+func (j *job) catchUp(ctx context.Context, view session.View, request *engine.Request) (opening []adapters.File) {
 	historian, ok := j.adapter.(platform.Historian)
 	if !ok || j.at.Place.Thread == "" {
-		return
+		return nil
 	}
 	span := platform.Span{After: view.Own.Seen, Before: j.batch[len(j.batch)-1].Message.ID, Limit: heardMessages, KeepFirst: true}
 	onThread := request.Task.OnThread
 	if last, _ := view.LastAsked(); request.Retry {
 		if onThread = last.Task.OnThread; !onThread {
-			return
+			return nil
 		}
 		span.Before = locate.PlatformID(last.Input()[0].ID)
 	}
@@ -40,7 +42,7 @@ func (j *job) catchUp(ctx context.Context, view session.View, request *engine.Re
 		span.After, span.Limit = "", subjectMessages
 	} else if span.Before == j.at.Place.Thread { // the question is the thread's first message
 		request.Seen = span.Before
-		return
+		return nil
 	}
 	reading, cancel := context.WithTimeout(ctx, historyTimeout)
 	defer cancel()
@@ -56,7 +58,11 @@ func (j *job) catchUp(ctx context.Context, view session.View, request *engine.Re
 	default:
 		history = slices.DeleteFunc(history, func(said platform.Said) bool { return j.knows(view, said) })
 		request.Input, request.Seen = j.interleave(history, j.heard(reading, history, heardBytes), request.Input), span.Before
+		if len(history) > 0 && history[0].ID == j.at.Place.Thread {
+			opening = history[0].Files
+		}
 	}
+	return opening
 }
 
 // knows reports whether a message is the bot's own answer, has been in a turn or

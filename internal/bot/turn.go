@@ -84,8 +84,8 @@ func (j *job) draft(ctx context.Context, view session.View) (engine.Draft, error
 	preview := j.reply.startPreview(ctx)
 	defer preview.stop()
 	request.OnText = preview.add
-	j.attach(answering, &request)
-	j.catchUp(answering, view, &request)
+	opening := j.catchUp(answering, view, &request)
+	j.attach(answering, &request, opening)
 
 	draft, err := j.Engine.Answer(answering, view, request)
 	refused, ok := refusal.From(err)

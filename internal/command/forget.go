@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/parley/parley/internal/forget"
+	"github.com/parley/parley/internal/locate"
 	"github.com/parley/parley/internal/text"
 )
 
@@ -14,6 +15,10 @@ func (c *call) forgetMe(ctx context.Context) (Result, error) {
 			"It cannot be undone, and what is posted in chat stays there. To go ahead, type " + c.typed("forget-me confirm") + "."}, nil
 	}
 	removed, err := forget.Person(ctx, c.Engine.Sessions, c.At.Platform, c.Caller.ID)
+	if err == nil && c.At.Extent == locate.Direct {
+		// A session that has state but no message does not say whose it is.
+		err = c.Engine.Sessions.Delete(ctx, c.At.Session)
+	}
 	c.Logger.Info("forgot a person", "platform", c.At.Platform, "turns", removed.Turns, "direct", removed.Direct, "complete", err == nil)
 	return Result{Text: "I have removed " + text.Count(removed.Direct, "direct conversation") + ", and your messages from " + text.Count(removed.Turns, "turn") + " elsewhere."}, err
 }

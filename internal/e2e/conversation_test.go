@@ -23,14 +23,14 @@ func TestAThreadIsRememberedAcrossInstancesAndRestarts(t *testing.T) {
 				b.stop()
 				w.start()
 				w.redeliver(second)
-				third := w.write(first.thread, "three")
-				equal(t, "the answer after a restart", w.answer(third), "You said: asker: three")
+				third := w.send(post{by: colleague, at: first.thread, text: "three"})
+				equal(t, "the answer after a restart", w.answer(third), "You said: colleague: three")
 				request := w.request(third)
 				has(t, request.System(), sreText)
 				lines(t, "the history", request.Transcript()[1:],
 					"user: asker: one", "assistant: You said: asker: one",
 					"user: colleague: two", "assistant: You said: colleague: two",
-					"user: asker: three")
+					"user: colleague: three")
 				equal(t, "model calls", w.model.Count(), 3)
 				equal(t, "answers and announcements", len(w.replies(first.thread)), 4)
 				lines(t, "messages outside the thread", texts(w.replies(w.channel)))

@@ -23,7 +23,7 @@ func TestAFailingModelGivesAShortNoticeThatLeadsToTheLog(t *testing.T) {
 			calls   int
 		}{
 			{"a refused key", w.failsWithDetails(http.StatusUnauthorized), 1},
-			{"a refused request", w.failsWithDetails(http.StatusBadRequest), 1},
+			{"a refused request", w.failsWithDetails(http.StatusBadRequest), 2}, // once more without tools
 			{"an outage", w.failsWithDetails(http.StatusInternalServerError), 2},
 			{"a broken connection", (*fakes.ModelCall).Drop, 2},
 		} {
@@ -69,7 +69,7 @@ func TestLogsHoldNoMessageText(t *testing.T) {
 		w.finished(w.write(m.thread, private))
 		w.refusePost()
 		w.traceable(w.answer(w.write(m.thread, private)))
-		w.model.Next(w.failsWithDetails(http.StatusBadRequest))
+		w.model.Handle(w.failsWithDetails(http.StatusBadRequest))
 		w.traceable(w.answer(w.write(m.thread, private)))
 		in.stop()
 		has(t, w.logs(), "level=DEBUG")

@@ -10,6 +10,7 @@ import (
 	"github.com/parley/parley/internal/config"
 	"github.com/parley/parley/internal/fakes"
 	"github.com/parley/parley/internal/queue"
+	"github.com/parley/parley/internal/storage"
 )
 
 // store is where a world's instances keep their data.
@@ -32,6 +33,7 @@ type world struct {
 	channel place              // a channel to talk in
 
 	base      []string
+	backend   storage.Backend
 	queue     queue.Queue // only read, to learn when a message has been dealt with
 	instances []*instance
 }
@@ -53,7 +55,7 @@ func newWorld(t *testing.T, c chat, kind store) *world {
 	if err != nil {
 		t.Fatal(err)
 	}
-	w.queue = backend.Queue()
+	w.backend, w.queue = backend, backend.Queue()
 	t.Cleanup(func() {
 		_ = backend.Close()
 		lacks(t, w.logs(), append(c.secrets(), fakes.ModelKey)...)

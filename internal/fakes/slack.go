@@ -41,6 +41,7 @@ type Slack struct {
 	channels   map[string]*slackConversation
 	groups     map[string]SlackGroup
 	files      map[string]*SlackFile
+	downloads  int
 	scopes     []string
 	lastMicros int64
 	ephemerals []SlackEphemeral

@@ -64,11 +64,20 @@ func (s *Slack) filesInfo(r slackRequest) slackAnswer {
 	return slackAnswer{File: s.wireFile(whole)}
 }
 
+// Downloads counts the requests for a file's content.
+func (s *Slack) Downloads() (n int) {
+	s.locked(func() { n = s.downloads })
+	return n
+}
+
 // serveFile sends whoever may not read a file to the sign-in page.
 func (s *Slack) serveFile(w http.ResponseWriter, r *http.Request) {
 	var file *SlackFile
 	allowed := r.Header.Get("Authorization") == "Bearer "+SlackBotToken
-	s.locked(func() { file, allowed = s.files[r.PathValue("file")], allowed && s.granted("files:read") })
+	s.change(func() {
+		s.downloads++
+		file, allowed = s.files[r.PathValue("file")], allowed && s.granted("files:read")
+	})
 	switch {
 	case !allowed:
 		http.Redirect(w, r, "/?redir="+url.QueryEscape(r.URL.Path), http.StatusFound)
