@@ -1,0 +1,164 @@
+package bridge
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/parley/parley/internal/session"
+	"github.com/parley/parley/internal/state"
+	"github.com/parley/parley/internal/storage"
+)
+
+// Session is a handle on one stored session. It caches nothing and needs no closing.
+type Session[S any] struct {
+	bridge *Bridge[S]
+	id     string
+}
+
+// Create stores a new session, or returns [ErrExists]. An ID is one line of at most
+// 255 bytes; if id is empty, the session gets a random one.
+func (b *Bridge[S]) Create(ctx context.Context, id string, initial S) (*Session[S], error) {
+	if id == "" {
+		id = rand.Text()
+	}
+	s := &Session[S]{b, id}
+	err := b.call(ctx, s.operation("create"), func(ctx context.Context) (err error) {
+		edit := session.Edit{View: session.View{Address: s.main()}}
+		if err := edit.Check(); err != nil {
+			return err
+		}
+		if edit.Head.State, err = encodeState(initial); err != nil {
+			return err
+		}
+		if err = b.engine.Sessions.Commit(ctx, edit); errors.Is(err, storage.ErrConflict) {
+			return ErrExists
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// Load returns a stored session, or [ErrNotFound] or [ErrStateMismatch].
+func (b *Bridge[S]) Load(ctx context.Context, id string) (*Session[S], error) {
+	s := &Session[S]{b, id}
+	if err := b.call(ctx, s.operation("load"), s.check); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// Migrate replaces a session's state with what convert makes of the stored JSON,
+// whether or not that fits S. It is otherwise like [Session.Update].
+func (b *Bridge[S]) Migrate(ctx context.Context, id string, convert func(stored json.RawMessage) (S, error)) error {
+	return (&Session[S]{b, id}).rewrite(ctx, "migrate", convert)
+}
+
+// Delete removes a session with all its threads, once no turn is running in it. A
+// missing session is no error.
+func (b *Bridge[S]) Delete(ctx context.Context, id string) error {
+	return b.call(ctx, (&Session[S]{b, id}).operation("delete"), func(ctx context.Context) error {
+		return b.hold(ctx, id, func(ctx context.Context) error { return b.engine.Sessions.Delete(ctx, id) })
+	})
+}
+
+// ID is what [Bridge.Load] takes.
+func (s *Session[S]) ID() string { return s.id }
+
+// State returns a copy of the state as last stored. It does not wait for a turn.
+func (s *Session[S]) State(ctx context.Context) (current S, err error) {
+	err = s.bridge.call(ctx, s.operation("read"), func(ctx context.Context) error {
+		current, err = s.read(ctx)
+		return err
+	})
+	return current, err
+}
+
+// Update changes the state, once no turn is running in the session. If change
+// returns an error, nothing is stored. It may be run more than once, each time on a
+// fresh copy, and must not itself update or send in the session.
+func (s *Session[S]) Update(ctx context.Context, change func(state *S) error) error {
+	return s.rewrite(ctx, "update", func(stored json.RawMessage) (S, error) {
+		current, err := decodeState[S](stored)
+		if err == nil {
+			err = change(&current)
+		}
+		return current, err
+	})
+}
+
+// Threads names "main" and the other threads that have had a turn, in byte order.
+func (s *Session[S]) Threads(ctx context.Context) (names []string, err error) {
+	err = s.bridge.call(ctx, s.operation("list the threads of"), func(ctx context.Context) error {
+		if _, err := s.bridge.existing(ctx, s.main()); err != nil {
+			return err
+		}
+		names, err = s.bridge.engine.Sessions.Threads(ctx, s.id)
+		return err
+	})
+	return names, err
+}
+
+func (s *Session[S]) rewrite(ctx context.Context, verb string, convert func(json.RawMessage) (S, error)) error {
+	e := s.bridge.engine
+	change := func(edit *session.Edit) error {
+		if edit.Version == 0 {
+			return ErrNotFound
+		}
+		next, err := convert(slices.Clone(e.StateOf(edit.Head)))
+		if err != nil {
+			// Kept apart, so that no error of the caller's is taken for a conflict.
+			return callerError{err}
+		}
+		stored := edit.Head.State
+		if edit.Head.State, err = encodeState(next); err == nil && state.Equal(stored, edit.Head.State) {
+			return session.ErrUnchanged
+		}
+		return err
+	}
+	return s.bridge.call(ctx, s.operation(verb), func(ctx context.Context) error {
+		err := s.bridge.hold(ctx, s.id, func(ctx context.Context) error { return e.Sessions.Update(ctx, s.main(), 0, change) })
+		if own, ok := errors.AsType[callerError](err); ok {
+			return own.error
+		}
+		return err
+	})
+}
+
+type callerError struct{ error }
+
+func (s *Session[S]) read(ctx context.Context) (current S, err error) {
+	head, err := s.bridge.existing(ctx, s.main())
+	if err != nil {
+		return current, err
+	}
+	return decodeState[S](s.bridge.engine.StateOf(head))
+}
+
+// check refuses a session that is gone, or whose state does not fit.
+func (s *Session[S]) check(ctx context.Context) error {
+	_, err := s.read(ctx)
+	return err
+}
+
+func (s *Session[S]) main() session.Address {
+	return session.Address{Session: s.id, Thread: session.MainThread}
+}
+
+func (s *Session[S]) operation(verb string) string {
+	return fmt.Sprintf("%s session %.80q", verb, s.id)
+}
+
+func (c *core) existing(ctx context.Context, at session.Address) (session.Head, error) {
+	view, err := c.engine.Sessions.Read(ctx, at, 0)
+	if err == nil && view.Version == 0 {
+		err = ErrNotFound
+	}
+	return view.Head, err
+}
