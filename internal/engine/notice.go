@@ -61,9 +61,13 @@ func faultNotice(fault llm.Fault) string {
 	return "The model is not available right now. Please ask again in a moment."
 }
 
+const incomplete = "This answer is incomplete: "
+
+// Incomplete reports whether the answer was cut short. The turn's notice says why.
+func (d Draft) Incomplete() bool { return strings.Contains(d.Turn.Notice, incomplete) }
+
 // endNotice says why an answer is not whole. It is empty if it is.
 func endNotice(reply llm.Reply, err error) string {
-	const incomplete = "This answer is incomplete: "
 	if failure, ok := errors.AsType[*llm.Error](err); ok {
 		return incomplete + "the model failed after it had used a tool. " + faultNotice(failure.Fault)
 	}
@@ -93,7 +97,7 @@ func (p *plan) notices(reply llm.Reply, err error) string {
 		due  bool
 		text string
 	}{
-		{p.outOfRounds, "This answer is incomplete: the model kept calling tools."},
+		{p.outOfRounds, incomplete + "the model kept calling tools."},
 		{p.dropped != nothing, "The model could not take the whole history, so older messages were left out."},
 		{p.prompt.NoImages && hasImage(p.Input), "This model cannot read images, so it did not see yours."},
 		{p.fellBack, "The usual model was not available, so " + text.Quote(p.model.Name) + " answered."},

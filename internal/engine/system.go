@@ -59,6 +59,10 @@ func (p *plan) applyPattern(ctx context.Context) error {
 		p.prompt.Current = []session.Message{{Role: session.User, Text: input}}
 	}
 	p.prompt.Pattern, err = pattern.Expand(body, input, p.Task.Variables)
+	if input == "" && !slices.ContainsFunc(p.Input, func(m session.Message) bool { return len(m.Files) > 0 }) {
+		// Servers want a user's message last, and with no input the pattern is the question.
+		p.prompt.Current, p.prompt.Pattern = []session.Message{{Role: session.User, Text: p.prompt.Pattern}}, ""
+	}
 	return err
 }
 
