@@ -1,61 +1,140 @@
 package cli
 
 import (
-	"fmt"
-	"io"
+	"errors"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/parley/parley/internal/app"
-	"github.com/parley/parley/internal/command"
-	"github.com/parley/parley/internal/text"
+	"github.com/parley/parley/internal/engine"
+	"github.com/parley/parley/internal/fabric"
+	"github.com/parley/parley/internal/session"
 )
 
-const maxInputBytes = 8 << 20
+// askOptions are the flags of a single question.
+type askOptions struct {
+	turnOptions
+	pattern, output       string
+	variables             variables
+	attachments           []string
+	stream, outputSession bool
+	// typed is the whole command line, which a session records as Fabric's do.
+	typed []string
+}
 
-func newAskCommand() *cobra.Command {
-	var options turnOptions
+func newAskCommand(typed []string) *cobra.Command {
+	o := &askOptions{variables: variables{}, typed: typed}
 	cmd := &cobra.Command{
 		Use:   `parley [flags] "question"`,
 		Short: "A self-hosted LLM chat bot for Slack and Discord",
 		Example: `  parley serve
   parley "What is a lease?"
   git diff | parley --context code-review
+  parley --session trip --stream "Plan three days in Lisbon"
   parley --dry-run --context sre "The site is slow"`,
-		Args: cobra.ArbitraryArgs,
+		Args:              cobra.ArbitraryArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			question, err := readQuestion(os.Stdin, args)
-			if err != nil {
+			if done, err := runAction(cmd, args); done || err != nil {
 				return err
 			}
-			if question == "" {
-				return cmd.Help()
-			}
-			return withApp(cmd, !options.dryRun, func(a *app.App) error { return options.ask(cmd, a, command.Question{Text: question}) })
+			return o.run(cmd, args)
 		},
 	}
-	options.register(cmd, "")
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	o.register(cmd, "")
+	flags.StringVarP(&o.pattern, "pattern", "p", "", "apply the pattern of this `name`")
+	flags.VarP(o.variables, "variable", "v", "fill a variable of the pattern, as in -v=role:chef")
+	flags.StringArrayVarP(&o.attachments, "attachment", "a", nil, "attach an image or text `file`, or an image's https URL")
+	flags.BoolVarP(&o.stream, "stream", "s", false, "write the answer as it comes, even into a pipe")
+	flags.StringVarP(&o.output, "output", "o", "", "also write the answer to this new `file`")
+	flags.BoolVar(&o.outputSession, "output-session", false, "write the whole session to that file")
+	completeNames(cmd, "pattern")
+	addActionFlags(cmd)
+	addIdleFabricFlags(cmd)
 	return cmd
 }
 
-// readQuestion joins the arguments and any piped input.
-func readQuestion(in *os.File, args []string) (string, error) {
-	question := strings.Join(args, " ")
-	if !isTerminal(in) {
-		piped, err := io.ReadAll(io.LimitReader(in, maxInputBytes+1))
-		if err == nil && len(piped) > maxInputBytes {
-			err = fmt.Errorf("it is over the limit of %d MiB", maxInputBytes>>20)
+func (o *askOptions) run(cmd *cobra.Command, args []string) error {
+	if err := o.check(cmd); err != nil {
+		return err
+	}
+	if o.output != "" {
+		if err := checkOutput(o.output); err != nil {
+			return err
 		}
-		var decoded string
-		if err == nil {
-			decoded, err = text.Decode(piped)
+	}
+	files, err := readAttachments(cmd.Context(), o.attachments)
+	if err != nil {
+		return err
+	}
+	question, err := readQuestion(cmd.Context(), args)
+	if err != nil {
+		return err
+	}
+	if question == "" && len(files) == 0 && o.pattern == "" {
+		if len(o.typed) == 0 && !isPiped(os.Stdin) {
+			return cmd.Help()
+		}
+		return errors.New("there is no question; give one as an argument or on standard input, or see parley --help")
+	}
+	return o.withModel(cmd, func(_ *app.App, operator fabric.Operator) error {
+		request := o.request(operator)
+		if o.pattern != "" {
+			request.Task = session.Task{Pattern: o.pattern, Variables: o.variables}
+		}
+		if len(o.typed) > 0 {
+			request.Input = []session.Message{{Role: session.Meta, Text: strings.Join(o.typed, " ")}}
+		}
+		request.Input = append(request.Input, session.Message{Role: session.User, Text: question, Files: files})
+		if o.dryRun {
+			return printRequest(cmd, operator, request)
+		}
+		return o.ask(cmd, operator, request)
+	})
+}
+
+func (o *askOptions) ask(cmd *cobra.Command, operator fabric.Operator, request engine.Request) error {
+	if o.session != "" {
+		exists, err := operator.SessionExists(cmd.Context(), o.session)
+		if err == nil && !exists {
+			if err = fabric.CheckNewSession(o.session); err == nil {
+				cmd.PrintErrln("Creating new session:", o.session)
+			}
 		}
 		if err != nil {
-			return "", fmt.Errorf("standard input: %w", err)
+			return err
 		}
-		question += "\n" + decoded
 	}
-	return strings.TrimSpace(question), nil
+	draft, err := answer(cmd, operator, request, o.stream)
+	if err == nil && o.output != "" {
+		err = o.save(cmd, operator, draft.Turn)
+	}
+	if err != nil {
+		return err
+	}
+	return notice(cmd, draft)
+}
+
+func (o *askOptions) save(cmd *cobra.Command, operator fabric.Operator, turn session.Turn) error {
+	content := turn.Answer()
+	switch {
+	case !o.outputSession:
+	case o.session == "":
+		content = fabric.Transcript(fabric.Messages(turn))
+	default:
+		messages, err := operator.Session(cmd.Context(), fabric.At(o.session, o.thread))
+		if err != nil {
+			return err
+		}
+		content = fabric.Transcript(messages)
+	}
+	if err := writeOutput(o.output, content); err != nil {
+		return err
+	}
+	cmd.PrintErrf("\n\n[Output also written to %s]\n", o.output)
+	return nil
 }

@@ -14,7 +14,9 @@ import (
 	"github.com/parley/parley/internal/access"
 	"github.com/parley/parley/internal/app"
 	"github.com/parley/parley/internal/command"
+	"github.com/parley/parley/internal/fabric"
 	"github.com/parley/parley/internal/markdown"
+	"github.com/parley/parley/internal/session"
 	"github.com/parley/parley/internal/text"
 )
 
@@ -25,17 +27,17 @@ func newChatCommand() *cobra.Command {
 		Short: "Talk to the model in this terminal, with the bot's commands",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := options.location().Check(); err != nil {
+			if err := options.check(cmd); err != nil {
 				return err
 			}
-			return withApp(cmd, !options.dryRun, func(a *app.App) error { return options.chat(cmd, a) })
+			return options.withModel(cmd, func(a *app.App, operator fabric.Operator) error { return options.chat(cmd, a, operator) })
 		},
 	}
 	options.register(cmd, "terminal")
 	return cmd
 }
 
-func (o *turnOptions) chat(cmd *cobra.Command, a *app.App) error {
+func (o *turnOptions) chat(cmd *cobra.Command, a *app.App, operator fabric.Operator) error {
 	ctx, interactive := cmd.Context(), isTerminal(os.Stdin)
 	if interactive {
 		cmd.PrintErrf("Session %s. Type !help for commands, and Ctrl-D to leave.\n", text.Quote(o.session))
@@ -53,7 +55,7 @@ func (o *turnOptions) chat(cmd *cobra.Command, a *app.App) error {
 			if !open {
 				return errors.Join(readErr(), failed)
 			}
-			if err := o.respond(cmd, a, line); err != nil && ctx.Err() == nil {
+			if err := o.respond(cmd, a, operator, line); err != nil && ctx.Err() == nil {
 				cmd.PrintErrln(explain(err))
 				if !interactive {
 					failed = errors.New("some lines got no answer")
@@ -63,11 +65,11 @@ func (o *turnOptions) chat(cmd *cobra.Command, a *app.App) error {
 	}
 }
 
-func (o *turnOptions) respond(cmd *cobra.Command, a *app.App, typed string) error {
+func (o *turnOptions) respond(cmd *cobra.Command, a *app.App, operator fabric.Operator, typed string) error {
 	typed = strings.TrimSpace(strings.TrimPrefix(typed, "\ufeff"))
-	question := command.Question{Text: typed}
+	question, request := command.Question{Text: typed}, o.request(operator)
 	if line, ok := command.Line(typed); ok {
-		result := a.Commands.Run(cmd.Context(), command.Request{At: o.location(), Standing: access.Standing{Admin: true}, Line: line, Prefix: "!"})
+		result := a.Commands.Run(cmd.Context(), command.Request{At: request.At, Standing: access.Standing{Admin: true}, Line: line, Prefix: "!"})
 		if result.Question == nil {
 			screen := newScreen()
 			screen.write(markdown.Plain(result.Text))
@@ -77,11 +79,17 @@ func (o *turnOptions) respond(cmd *cobra.Command, a *app.App, typed string) erro
 	} else if typed == "" {
 		return nil
 	}
-	err := o.ask(cmd, a, question)
-	if err == nil && !o.dryRun {
-		o.context = "" // the session keeps it now, and !context use can change it
+	request.Input = []session.Message{{Role: session.User, Text: question.Words()}}
+	request.Task, request.Retry = question.Task, question.Retry
+	if o.dryRun {
+		return printRequest(cmd, operator, request)
 	}
-	return err
+	draft, err := answer(cmd, operator, request, true)
+	if err != nil {
+		return err
+	}
+	o.context = "" // the session keeps it now, and !context use can change it
+	return notice(cmd, draft)
 }
 
 // readLines reads in the background, since a signal cannot interrupt a read. The

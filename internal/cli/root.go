@@ -15,6 +15,7 @@ import (
 	"github.com/parley/parley/internal/app"
 	"github.com/parley/parley/internal/config"
 	"github.com/parley/parley/internal/engine"
+	"github.com/parley/parley/internal/library"
 	"github.com/parley/parley/internal/llm"
 )
 
@@ -24,23 +25,41 @@ func Main() int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
 
-	root := newAskCommand()
-	root.SilenceUsage, root.SilenceErrors = true, true
-	root.PersistentFlags().String("config", "", "YAML settings `file`")
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
-	})
-	root.AddCommand(newServeCommand(), newChatCommand(), newSlackCommand(), newDiscordCommand(), newBackupCommand(), newRestoreCommand())
-	root.AddCommand(newDoctorCommand(), newWhyCommand(), newUsageCommand(), newVersionCommand())
-	if err := root.ExecuteContext(ctx); err != nil {
-		fmt.Fprintln(os.Stderr, "parley:", explain(err))
-		return 1
+	root, err := route(os.Args[1:])
+	if err == nil {
+		err = root.ExecuteContext(ctx)
 	}
-	return 0
+	if err == nil {
+		return 0
+	}
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted")
+	}
+	fmt.Fprintln(os.Stderr, "parley:", explain(err))
+	return 1
+}
+
+// newQuestionRoot returns the root with no commands, to which every word is a question.
+func newQuestionRoot(args []string) *cobra.Command {
+	root := newAskCommand(args)
+	root.SilenceUsage, root.SilenceErrors = true, true
+	root.CompletionOptions.DisableDefaultCmd = true
+	root.PersistentFlags().String("config", "", "YAML settings `file`")
+	root.SetFlagErrorFunc(explainFlag)
+	return root
+}
+
+func newRoot(args []string) *cobra.Command {
+	root := newQuestionRoot(args)
+	root.AddCommand(newServeCommand(), newChatCommand(), newImportCommand(), newExportCommand(), newItemCommand(library.Context), newItemCommand(library.Pattern))
+	root.AddCommand(newSlackCommand(), newDiscordCommand(), newBackupCommand(), newRestoreCommand(), newAuditCommand(), newDoctorCommand(), newUsageCommand(), newWhyCommand(), newVersionCommand())
+	addBuiltIns(root)
+	offerQuestion(root)
+	return root
 }
 
 // settingFlags maps each flag that stands for a setting to that setting's key.
-var settingFlags = map[string]string{"listen": "listen", "address": "address"}
+var settingFlags = map[string]string{"listen": "listen", "address": "address", "api-key": "api_key"}
 
 func loadSettings(cmd *cobra.Command) (config.Config, error) {
 	sources := config.Sources{Flags: map[string]string{}, Environ: os.Environ(), DotEnv: ".env", File: cmd.Flag("config").Value.String()}

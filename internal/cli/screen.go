@@ -38,6 +38,15 @@ func (s *screen) endLine() error {
 	return s.err
 }
 
+// printLines writes each line to standard output, with a newline after it.
+func printLines(lines ...string) error {
+	screen := newScreen()
+	for _, line := range lines {
+		screen.write(line + "\n")
+	}
+	return screen.err
+}
+
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {
@@ -45,6 +54,12 @@ func printable(text string) string {
 		}
 		return r
 	}, text)
+}
+
+// isPiped tells a pipe or a file from a terminal and from the null device.
+func isPiped(file *os.File) bool {
+	info, err := file.Stat()
+	return err == nil && info.Mode()&os.ModeCharDevice == 0
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }

@@ -10,14 +10,20 @@ import (
 
 func newServeCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "serve",
-		Short: "Run the bot",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return serve(cmd) },
+		Use:        "serve",
+		SuggestFor: []string{"run", "start"},
+		Short:      "Run the bot",
+		Args:       cobra.NoArgs,
+		RunE:       func(cmd *cobra.Command, _ []string) error { return serve(cmd) },
 	}
+	addServeFlags(cmd)
+	return cmd
+}
+
+func addServeFlags(cmd *cobra.Command) {
 	cmd.Flags().String("listen", "", "public `address` for webhooks and health checks, or off (default :3000 if a webhook needs it)")
 	cmd.Flags().String("address", "", "the operator's `address`, or off (default 127.0.0.1:8080)")
-	return cmd
+	cmd.Flags().String("api-key", "", "the `key` for that address; PARLEY_API_KEY keeps it out of the process list")
 }
 
 func serve(cmd *cobra.Command) error {

@@ -3,62 +3,129 @@ package cli
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/text/language"
 
 	"github.com/parley/parley/internal/app"
-	"github.com/parley/parley/internal/command"
 	"github.com/parley/parley/internal/engine"
-	"github.com/parley/parley/internal/library"
+	"github.com/parley/parley/internal/fabric"
 	"github.com/parley/parley/internal/locate"
-	"github.com/parley/parley/internal/session"
+	"github.com/parley/parley/internal/text"
 )
 
 // turnOptions are the flags that shape a turn in the terminal.
 type turnOptions struct {
-	session, context string
-	dryRun           bool
+	session, thread                    string
+	context, strategy, language, model string
+	temperature, topP                  sampling
+	raw, dryRun                        bool
 }
 
 func (o *turnOptions) register(cmd *cobra.Command, defaultSession string) {
-	cmd.Flags().StringVar(&o.session, "session", defaultSession, "keep the history in the session of this `name`")
-	cmd.Flags().StringVarP(&o.context, "context", "C", "", "use the context of this `name`")
-	cmd.Flags().BoolVar(&o.dryRun, "dry-run", false, "print the request; needs no model and stores nothing")
+	o.temperature.max, o.topP.max = 2, 1
+	flags := cmd.Flags()
+	flags.StringVarP(&o.context, "context", "C", "", "use the context of this `name`; a session keeps it")
+	flags.StringVar(&o.session, "session", defaultSession, "keep the history in the session of this `name`")
+	flags.StringVar(&o.thread, "thread", "", "use the session's thread of this `name` (default main)")
+	flags.StringVar(&o.strategy, "strategy", "", "use the strategy of this `name`")
+	flags.StringVarP(&o.language, "language", "g", "", "answer in the language of this `code`, such as fr")
+	flags.StringVarP(&o.model, "model", "m", "", "use the model of this `name`")
+	flags.VarP(&o.temperature, "temperature", "t", "the temperature, from 0 to 2")
+	flags.VarP(&o.topP, "topp", "T", "top P, from 0 to 1")
+	flags.BoolVarP(&o.raw, "raw", "r", false, "send no system message, tools or sampling options")
+	flags.BoolVar(&o.dryRun, "dry-run", false, "print the request; needs no model and stores nothing")
+	addTeamFlag(cmd)
+	completeNames(cmd, "context", "session", "thread", "strategy", "model")
 }
 
-func (o *turnOptions) location() locate.Location {
-	return locate.Outside(library.Global, o.session, "")
-}
-
-// ask streams the answer to standard output, and any notice to standard error.
-func (o *turnOptions) ask(cmd *cobra.Command, a *app.App, question command.Question) error {
-	request := engine.Request{
-		At: o.location(), Context: o.context, Task: question.Task, Retry: question.Retry,
-		Input: []session.Message{{Role: session.User, Text: question.Words()}},
+// check refuses bad flags before any input is read.
+func (o *turnOptions) check(cmd *cobra.Command) error {
+	if o.language != "" {
+		tag, err := language.Parse(o.language)
+		if err != nil || tag.IsRoot() {
+			return fmt.Errorf("%s is not a language code; use one such as fr or pt-BR", text.Quote(o.language))
+		}
+		o.language = tag.String()
 	}
-	out := cmd.OutOrStdout()
-	if o.dryRun {
-		body, err := a.Engine.DryRun(cmd.Context(), request)
-		if err != nil {
+	if o.session != "" || cmd.Name() == "chat" {
+		return fabric.At(o.session, o.thread).Check()
+	}
+	if o.thread != "" {
+		return errors.New("a thread is part of a session; add --session NAME")
+	}
+	return nil
+}
+
+// request is a turn that still lacks its question.
+func (o *turnOptions) request(operator fabric.Operator) engine.Request {
+	request := engine.Request{
+		At: locate.Outside(operator.Team, o.session, o.thread), Context: o.context,
+		Strategy: o.strategy, Language: o.language, Model: o.model, Raw: o.raw,
+	}
+	request.Options.Temperature, request.Options.TopP = o.temperature.value, o.topP.value
+	return request
+}
+
+// withModel is withOperator for a command that asks a model.
+func (o *turnOptions) withModel(cmd *cobra.Command, run func(*app.App, fabric.Operator) error) error {
+	return withOperator(cmd, func(a *app.App, operator fabric.Operator) error {
+		settings := a.Config
+		if o.model != "" {
+			settings.Model.Name = o.model
+		}
+		named, _ := a.Engine.FindModel(locate.Location{}, o.model)
+		if usesDefault := named.Name == "" || named.Name == engine.DefaultModel; usesDefault && !o.dryRun {
+			if err := settings.CheckModel(); err != nil {
+				return err
+			}
+		}
+		return run(a, operator)
+	})
+}
+
+func printRequest(cmd *cobra.Command, operator fabric.Operator, request engine.Request) error {
+	if request.At.Session != "" {
+		// The request shows the history, so this may need a line in the audit log.
+		if _, err := operator.Open(cmd.Context(), request.At.Address); err != nil {
 			return err
 		}
-		var indented bytes.Buffer
-		if err := json.Indent(&indented, body, "", "  "); err != nil {
-			return err
-		}
-		_, err = fmt.Fprintln(out, strings.TrimSpace(indented.String()))
+	}
+	body, err := operator.Engine.DryRun(cmd.Context(), request)
+	if err != nil {
 		return err
 	}
-	screen := newScreen()
-	request.OnText = screen.write
-	draft, err := a.Engine.Ask(cmd.Context(), request)
-	if written := screen.endLine(); err == nil {
-		err = written
+	var indented bytes.Buffer
+	if err := json.Indent(&indented, body, "", "  "); err != nil {
+		return err
 	}
-	if err == nil && draft.Turn.Notice != "" {
+	return printLines(strings.TrimSpace(indented.String()))
+}
+
+// answer writes the answer to standard output, as it comes or once it is stored.
+func answer(cmd *cobra.Command, operator fabric.Operator, request engine.Request, stream bool) (engine.Draft, error) {
+	screen := newScreen()
+	if stream || screen.terminal {
+		request.OnText = screen.write
+	}
+	draft, err := operator.Ask(cmd.Context(), request)
+	if request.OnText == nil {
+		screen.write(draft.Turn.Answer()) // even if it could not be stored: it has been paid for
+	}
+	return draft, errors.Join(err, screen.endLine())
+}
+
+// notice tells what an answer lacks. One that is cut short is an error, so that a
+// script does not take it for whole.
+func notice(cmd *cobra.Command, draft engine.Draft) error {
+	if draft.Incomplete() {
+		return errors.New(draft.Turn.Notice)
+	}
+	if draft.Turn.Notice != "" {
 		cmd.PrintErrln(draft.Turn.Notice)
 	}
-	return err
+	return nil
 }

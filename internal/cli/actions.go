@@ -1,0 +1,175 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/parley/parley/internal/app"
+	"github.com/parley/parley/internal/fabric"
+	"github.com/parley/parley/internal/library"
+	"github.com/parley/parley/internal/locate"
+	"github.com/parley/parley/internal/refusal"
+	"github.com/parley/parley/internal/text"
+)
+
+// action is a flag of Fabric's that does something in place of asking. One whose
+// usage has a `name` takes a value.
+type action struct {
+	flag, short, usage string
+	run                func(cmd *cobra.Command, name string) error
+}
+
+func actions() []action {
+	return []action{
+		{"listcontexts", "x", "list the contexts", list("Contexts", itemNames(library.Context))},
+		{"listpatterns", "l", "list the patterns", list("Patterns", itemNames(library.Pattern))},
+		{"liststrategies", "", "list the strategies", inStore(listStrategies)},
+		{"listsessions", "X", "list the sessions", list("Sessions", sessionNames)},
+		{"listmodels", "L", "list the configured models", list("Models", modelNames)},
+		{"printcontext", "", "print the context of this `name`", inStore(printContext)},
+		{"printsession", "", "print the session of this `name`", inStore(printSession)},
+		{"wipecontext", "w", "delete the context of this `name`", inStore(wipeContext)},
+		{"wipesession", "W", "delete the session of this `name`", inStore(wipeSession)},
+		{"serve", "", "the same as parley serve", func(cmd *cobra.Command, _ string) error { return serve(cmd) }},
+		{"version", "", "the same as parley version", func(cmd *cobra.Command, _ string) error { return newVersionCommand().RunE(cmd, nil) }},
+	}
+}
+
+func addActionFlags(cmd *cobra.Command) {
+	for _, a := range actions() {
+		if strings.Contains(a.usage, "`name`") {
+			cmd.Flags().StringP(a.flag, a.short, "", a.usage)
+			completeNames(cmd, a.flag)
+		} else {
+			cmd.Flags().BoolP(a.flag, a.short, false, a.usage)
+		}
+	}
+	addServeFlags(cmd)
+}
+
+// runAction runs the action that the flags name, if they name one.
+func runAction(cmd *cobra.Command, args []string) (done bool, err error) {
+	var chosen []action
+	for _, a := range actions() {
+		if flag := cmd.Flag(a.flag); flag.Changed && (flag.Value.Type() != "bool" || isOn(cmd, a.flag)) {
+			chosen = append(chosen, a)
+		}
+	}
+	for flag := range settingFlags {
+		if cmd.Flag(flag).Changed && !isOn(cmd, "serve") {
+			return false, fmt.Errorf("--%s is for the server; add --serve, or leave it out", flag)
+		}
+	}
+	if len(chosen) == 0 {
+		return false, nil
+	}
+	switch a := chosen[0]; {
+	case len(chosen) > 1:
+		return false, fmt.Errorf("--%s and --%s cannot be given together", a.flag, chosen[1].flag)
+	case len(args) > 0:
+		return false, fmt.Errorf("--%s takes no question, so %s is left over; quote a name that has spaces", a.flag, text.Quote(strings.Join(args, " ")))
+	case isOn(cmd, "dry-run") && (strings.HasPrefix(a.flag, "wipe") || a.flag == "serve"):
+		return false, fmt.Errorf("--%s has no dry run", a.flag)
+	default:
+		return true, a.run(cmd, cmd.Flag(a.flag).Value.String())
+	}
+}
+
+func isOn(cmd *cobra.Command, flag string) bool { return cmd.Flag(flag).Value.String() == "true" }
+
+func inStore(run func(*cobra.Command, fabric.Operator, string) error) func(*cobra.Command, string) error {
+	return func(cmd *cobra.Command, name string) error {
+		return withOperator(cmd, func(_ *app.App, operator fabric.Operator) error { return run(cmd, operator, name) })
+	}
+}
+
+// lister names the things of one kind, for a list and for shell completion.
+type lister func(context.Context, fabric.Operator) ([]string, error)
+
+func itemNames(kind library.Kind) lister {
+	return func(ctx context.Context, operator fabric.Operator) ([]string, error) {
+		return operator.ItemNames(ctx, kind)
+	}
+}
+
+func sessionNames(ctx context.Context, operator fabric.Operator) ([]string, error) {
+	return operator.SessionNames(ctx)
+}
+
+// modelNames gives the default model by its server's name for it, and the others by
+// the names in the settings.
+func modelNames(_ context.Context, operator fabric.Operator) (names []string, err error) {
+	for i, model := range operator.Engine.Models(locate.Location{}) {
+		if i > 0 {
+			names = append(names, model.Name)
+		} else if model.ID != "" {
+			names = append(names, model.ID)
+		}
+	}
+	return names, nil
+}
+
+func list(plural string, names lister) func(*cobra.Command, string) error {
+	return inStore(func(cmd *cobra.Command, operator fabric.Operator, _ string) error {
+		lines, err := names(cmd.Context(), operator)
+		if err != nil {
+			return err
+		}
+		if len(lines) == 0 && !isOn(cmd, bareListFlag) {
+			lines = []string{"No " + plural}
+		}
+		return printLines(lines...)
+	})
+}
+
+func listStrategies(cmd *cobra.Command, operator fabric.Operator, _ string) error {
+	shelf, err := operator.Engine.Library.Shelf(cmd.Context(), operator.Team)
+	if err != nil {
+		return err
+	}
+	if isOn(cmd, bareListFlag) {
+		return printLines(shelf.Names(library.Strategy)...)
+	}
+	items, width := shelf.List(library.Strategy), 0
+	for _, item := range items {
+		width = max(width, len(item.Name))
+	}
+	lines := []string{"Available Strategies:", ""}
+	for _, item := range items {
+		lines = append(lines, fmt.Sprintf("%-*s %s", width+2, item.Name, item.Summary))
+	}
+	return printLines(lines...)
+}
+
+func printContext(cmd *cobra.Command, operator fabric.Operator, name string) error {
+	entry, err := operator.Item(cmd.Context(), library.Context, name)
+	if refusal.Is(err, refusal.NotFound) {
+		return fmt.Errorf("could not load %s: %w", name, err)
+	}
+	if err != nil {
+		return err
+	}
+	return printLines(entry.Text)
+}
+
+func printSession(cmd *cobra.Command, operator fabric.Operator, name string) error {
+	messages, err := operator.Session(cmd.Context(), fabric.At(name, cmd.Flag("thread").Value.String()))
+	if err != nil || messages == nil {
+		return err
+	}
+	return printLines(fabric.Transcript(messages))
+}
+
+func wipeContext(cmd *cobra.Command, operator fabric.Operator, name string) error {
+	return operator.DeleteItem(cmd.Context(), library.Context, name)
+}
+
+func wipeSession(cmd *cobra.Command, operator fabric.Operator, name string) error {
+	if cmd.Flag("thread").Changed {
+		return fmt.Errorf("--wipesession deletes every thread of %s; leave --thread out", text.Quote(name))
+	}
+	return operator.DeleteSession(cmd.Context(), name)
+}

@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/parley/parley/internal/app"
+	"github.com/parley/parley/internal/fabric"
+	"github.com/parley/parley/internal/library"
+)
+
+// completionPatience keeps a store that is down from freezing the shell.
+const completionPatience = 3 * time.Second
+
+// completeNames lets the shell complete flags that are named for what they take,
+// such as --context and --wipecontext.
+func completeNames(cmd *cobra.Command, flags ...string) {
+	for _, flag := range flags {
+		noun := strings.TrimPrefix(strings.TrimPrefix(flag, "print"), "wipe")
+		if err := cmd.RegisterFlagCompletionFunc(flag, completion(noun)); err != nil {
+			panic(err) // the flag is not defined
+		}
+	}
+}
+
+func completion(noun string) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		ctx, cancel := context.WithTimeout(cmd.Context(), completionPatience)
+		defer cancel()
+		cmd.SetContext(ctx)
+		var names []string
+		// A shell has no place to show an error; the command itself will.
+		_ = withOperator(cmd, func(a *app.App, operator fabric.Operator) (err error) {
+			names, err = namesOf(cmd, a, operator, noun, typed)
+			return err
+		})
+		return slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, typed) }), cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+func namesOf(cmd *cobra.Command, a *app.App, operator fabric.Operator, noun, prefix string) (names []string, err error) {
+	ctx := cmd.Context()
+	switch noun {
+	case "model":
+		return modelNames(ctx, operator)
+	case "thread":
+		return operator.Threads(ctx, cmd.Flag("session").Value.String())
+	case "session":
+		page, err := operator.Sessions(ctx, fabric.Span{Prefix: prefix})
+		for _, listing := range page.Entries {
+			names = append(names, listing.ID)
+		}
+		return names, err
+	case "team":
+		teams, err := a.Engine.Library.Teams(ctx)
+		for _, team := range teams {
+			names = append(names, a.Teams.Name(team))
+		}
+		return slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(names, maps.Keys(a.Teams))))), err
+	}
+	return operator.ItemNames(ctx, library.Kind(noun))
+}

@@ -1,0 +1,109 @@
+package folder
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/parley/parley/internal/library"
+)
+
+// maxItemFileBytes lets the longest text through as UTF-16 or as escaped JSON.
+const maxItemFileBytes = 8 * library.MaxTextBytes
+
+// tree is a folder that no path or link can leave.
+type tree struct {
+	root *os.Root
+	path string // its absolute path, with no links
+}
+
+func openTree(dir string) (*tree, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the folder %s: %w", dir, pathless(err))
+	}
+	absolute, err := filepath.Abs(dir)
+	if err == nil {
+		absolute, err = filepath.EvalSymlinks(absolute)
+	}
+	if err != nil {
+		return nil, errors.Join(err, root.Close())
+	}
+	return &tree{root: root, path: absolute}, nil
+}
+
+// resolve follows links, but not out of the tree, nor to a hidden file such as
+// Fabric's .env, which holds keys.
+func (t *tree) resolve(file string) (string, fs.FileInfo, error) {
+	target, err := filepath.EvalSymlinks(filepath.Join(t.path, filepath.FromSlash(file)))
+	if err != nil {
+		return "", nil, pathless(err)
+	}
+	if target, err = filepath.Rel(t.path, target); err != nil || !filepath.IsLocal(target) {
+		return "", nil, errors.New("it is a link that leads outside the folder")
+	}
+	if slices.ContainsFunc(strings.Split(filepath.ToSlash(target), "/"), isHidden) {
+		return "", nil, errors.New("it is a link to a hidden file, and those are never read")
+	}
+	info, err := t.root.Stat(target)
+	return target, info, pathless(err)
+}
+
+func isHidden(name string) bool {
+	return name != "." && strings.HasPrefix(name, ".") && !strings.HasPrefix(name, "..") // a mounted ConfigMap links into ..data
+}
+
+func (t *tree) read(file string, limit int64) ([]byte, error) {
+	target, info, err := t.resolve(file)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, errors.New("it is not an ordinary file")
+	}
+	opened, err := t.root.Open(target)
+	if err != nil {
+		return nil, pathless(err)
+	}
+	defer opened.Close()
+	content, err := io.ReadAll(io.LimitReader(opened, limit+1))
+	if int64(len(content)) > limit {
+		return nil, fmt.Errorf("it is over the limit of %d MiB", limit>>20)
+	}
+	return content, pathless(err)
+}
+
+// write replaces a file all at once.
+func (t *tree) write(file string, content []byte, mode fs.FileMode) error {
+	if err := t.root.MkdirAll(path.Dir(file), 0o755); err != nil {
+		return pathless(err)
+	}
+	draft := path.Join(path.Dir(file), ".parley-"+rand.Text()[:8]+".tmp")
+	opened, err := t.root.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return pathless(err)
+	}
+	_, err = opened.Write(content)
+	if err = errors.Join(pathless(err), opened.Close()); err == nil {
+		err = t.root.Rename(draft, file)
+	}
+	if err != nil {
+		return errors.Join(err, t.root.Remove(draft))
+	}
+	return nil
+}
+
+// pathless drops the path from an error, since the report names the file.
+func pathless(err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return failure.Err
+	}
+	return err
+}
