@@ -28,6 +28,7 @@ type core struct {
 	engine  *engine.Engine
 	backend storage.Backend
 	logger  *slog.Logger
+	lines   lines
 
 	mu      sync.Mutex // orders the start of a call with closing
 	open    context.Context
@@ -99,26 +100,4 @@ func (c *core) enter() bool {
 	}
 	c.running.Add(1)
 	return true
-}
-
-// holdKey marks the context of a tool with the session that its turn holds.
-type holdKey struct {
-	core    *core
-	session string
-}
-
-// refuseOwnTool stops a tool from waiting for the turn that waits for it.
-func (c *core) refuseOwnTool(ctx context.Context, id string) error {
-	if ctx.Value(holdKey{c, id}) != nil {
-		return errors.New("a tool cannot wait for its own session; change Turn.State instead")
-	}
-	return nil
-}
-
-// hold runs do between a session's turns.
-func (c *core) hold(ctx context.Context, id string, do func(context.Context) error) error {
-	if err := c.refuseOwnTool(ctx, id); err != nil {
-		return err
-	}
-	return c.engine.Hold(ctx, id, do)
 }

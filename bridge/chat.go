@@ -88,7 +88,15 @@ func (c *Chat) Send(ctx context.Context, message string) (Reply, error) {
 func (c *Chat) Stream(ctx context.Context, message string, onText func(piece string) error) (Reply, error) {
 	var draft engine.Draft
 	err := c.core.call(ctx, c.operation("send in"), func(ctx context.Context) (err error) {
-		if err := c.admit(ctx, message); err != nil {
+		if err := checkMessage(message); err != nil {
+			return err
+		}
+		leave, err := c.core.wait(ctx, c.request.At.Session)
+		if err != nil {
+			return err
+		}
+		defer leave()
+		if err := c.check(ctx); err != nil {
 			return err
 		}
 		ctx, abandon := context.WithCancelCause(ctx)
@@ -118,16 +126,12 @@ func (c *Chat) Stream(ctx context.Context, message string, onText func(piece str
 	return Reply{Turn: turn.ID, Text: turn.Answer(), Notice: turn.Notice, InputTokens: draft.Usage.Input, OutputTokens: draft.Usage.Output}, nil
 }
 
-// admit refuses a turn before it costs a call to the model.
-func (c *Chat) admit(ctx context.Context, message string) error {
+func checkMessage(message string) error {
 	switch {
 	case len(message) > maxMessageBytes:
 		return fmt.Errorf("a message can have at most %d bytes; this one has %d", maxMessageBytes, len(message))
 	case strings.TrimSpace(message) == "":
 		return errors.New("the message is empty")
 	}
-	if err := c.core.refuseOwnTool(ctx, c.request.At.Session); err != nil {
-		return err
-	}
-	return c.check(ctx)
+	return nil
 }
