@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -63,12 +64,26 @@ var settingFlags = map[string]string{"listen": "listen", "address": "address", "
 
 func loadSettings(cmd *cobra.Command) (config.Config, error) {
 	sources := config.Sources{Flags: map[string]string{}, Environ: os.Environ(), DotEnv: ".env", File: cmd.Flag("config").Value.String()}
+	if inFabricFolder() {
+		sources.DotEnv = ""
+	}
 	for name, key := range settingFlags {
 		if flag := cmd.Flag(name); flag != nil && flag.Changed {
 			sources.Flags[key] = flag.Value.String()
 		}
 	}
 	return config.Load(sources)
+}
+
+// inFabricFolder reports whether the .env here is Fabric's, as with "parley import .".
+func inFabricFolder() bool {
+	home, _ := os.UserHomeDir()
+	fabric, err := os.Stat(filepath.Join(home, ".config", "fabric"))
+	if err != nil {
+		return false
+	}
+	here, err := os.Stat(".")
+	return err == nil && os.SameFile(here, fabric)
 }
 
 // withApp opens the store for a command that a person runs in a terminal. That

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/parley/parley/internal/fabric"
 	"github.com/parley/parley/internal/library"
@@ -150,6 +151,10 @@ func (i *importer) flush(ctx context.Context) error {
 
 func (p pendingItem) save(change *library.Change) (Result, error) {
 	before, existed := change.Exact(p.draft.Kind, p.draft.Name)
+	empty := strings.TrimSpace(p.draft.Text) == ""
+	if empty && !before.Deleted && before.Summary != "" && p.draft.Description == "" {
+		return Result{p.path, Skipped, "it is empty, and the stored " + string(before.Kind) + " is not"}, nil
+	}
 	item, changed, err := change.Save(p.draft)
 	if refused, ok := refusal.From(err); ok {
 		return Result{p.path, Skipped, refused.Message}, nil
@@ -157,6 +162,8 @@ func (p pendingItem) save(change *library.Change) (Result, error) {
 	switch {
 	case !changed:
 		return Result{Path: p.path, Status: Unchanged}, err
+	case !existed && empty:
+		return Result{p.path, Added, "it is empty"}, nil
 	case !existed:
 		return Result{Path: p.path, Status: Added}, nil
 	case before.Deleted:
