@@ -24,6 +24,8 @@ type listener struct {
 	handler       http.Handler
 	// drain is how long running requests may go on once it closes.
 	drain time.Duration
+	// announce, if set, is told the address that was bound.
+	announce func(net.Addr)
 }
 
 // listen serves at an address, unless that is off, until the returned function is
@@ -57,6 +59,9 @@ func (a *App) listen(ctx context.Context, l listener, fail func(error)) (func(),
 		},
 	}
 	a.Logger.Info("listening", "flag", l.flag, "address", socket.Addr().String())
+	if l.announce != nil {
+		l.announce(socket.Addr())
+	}
 	running.Go(func() { fail(server.Serve(socket)) })
 	return func() {
 		drained := shutDown(ctx, server, l.drain)

@@ -3,6 +3,7 @@ package app
 import (
 	"net/http"
 
+	"github.com/parley/parley/internal/bot"
 	"github.com/parley/parley/internal/fabric"
 	"github.com/parley/parley/internal/httpapi"
 	"github.com/parley/parley/internal/library"
@@ -16,10 +17,11 @@ func (a *App) Operator(way string) fabric.Operator {
 
 // operatorHandler serves the operator's listener. Whatever is mounted here goes
 // behind guard.Protect, or behind guard.Screen if it has a sign-in of its own.
-func (a *App) operatorHandler(metrics http.Handler) http.Handler {
+func (a *App) operatorHandler(b *bot.Bot) http.Handler {
 	guard := httpapi.NewGuard(a.Config.APIKey.Reveal())
 	mux := http.NewServeMux()
-	mux.Handle("GET /metrics", guard.Protect(metrics))
+	mux.Handle("GET /metrics", guard.Protect(a.metrics.Handler(b.Health)))
+	a.mountConsole(mux, guard, b)
 	mux.Handle("/", guard.Protect(httpapi.New(httpapi.Config{
 		Operator: a.Operator("rest"), Teams: a.Teams, Logger: a.Logger, MaxChats: a.Config.Turns.Concurrency,
 	})))

@@ -24,12 +24,12 @@ func (a *App) Serve(ctx context.Context) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	upkeep.Go(func() { a.keepRetention(ctx) })
-	closePublic, err := a.listen(ctx, listener{"--listen", a.Config.ListenAddress(), b.Handler(), shutdownGrace}, stop)
+	closePublic, err := a.listen(ctx, listener{"--listen", a.Config.ListenAddress(), b.Handler(), shutdownGrace, nil}, stop)
 	if err != nil {
 		return err
 	}
 	defer closePublic()
-	closeOperator, err := a.listen(ctx, listener{"--address", a.Config.Address, a.operatorHandler(a.metrics.Handler(b.Health)), a.Config.Turns.Drain}, stop)
+	closeOperator, err := a.listen(ctx, listener{"--address", a.Config.Address, a.operatorHandler(b), a.Config.Turns.Drain, a.announceConsole}, stop)
 	if err != nil {
 		return err
 	}
@@ -40,7 +40,7 @@ func (a *App) Serve(ctx context.Context) error {
 	})
 
 	if len(b.Adapters) == 0 {
-		a.Logger.Warn(`no chat platform is set up: "parley slack manifest" is the first step, and "parley chat" works without one`)
+		a.Logger.Warn("no chat platform is set up; the console shows the steps")
 	}
 	a.Logger.Info("started", "store", a.storeName())
 	if err := b.Run(ctx); err != nil {

@@ -1,0 +1,56 @@
+package console
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/parley/parley/internal/library"
+)
+
+const eventsPerPage = 50
+
+type event struct {
+	library.Event
+	Team string
+}
+
+// events returns the team's latest before the cursor, or with no team everyone's.
+// Cursors sort by time, so one serves all the logs.
+func (v *visit) events(cursor string, limit int) ([]event, error) {
+	teams := []string{v.Team}
+	if v.Team == library.Global {
+		others, err := v.Engine.Library.Teams(v.ctx)
+		if err != nil {
+			return nil, err
+		}
+		teams = append(teams, others...)
+	}
+	var events []event
+	for _, team := range teams {
+		logged, err := v.Engine.Library.Audit(v.ctx, team, cursor, limit)
+		if err != nil {
+			return nil, err
+		}
+		for _, line := range logged {
+			events = append(events, event{line, team})
+		}
+	}
+	slices.SortFunc(events, func(a, b event) int { return cmp.Compare(b.Cursor, a.Cursor) })
+	return events[:min(len(events), limit)], nil
+}
+
+type auditPage struct {
+	Events      []event
+	After, Next string
+}
+
+func (v *visit) audit() (err error) {
+	p := auditPage{After: v.field("after")}
+	if p.Events, err = v.events(p.After, eventsPerPage+1); err != nil {
+		return err
+	}
+	if len(p.Events) > eventsPerPage {
+		p.Events, p.Next = p.Events[:eventsPerPage], p.Events[eventsPerPage-1].Cursor
+	}
+	return render(v, "audit", "audit", "Audit log", p)
+}

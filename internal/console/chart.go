@@ -1,0 +1,78 @@
+package console
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/parley/parley/internal/usage"
+)
+
+const (
+	gridSteps  = 4
+	dateLabels = 4
+	// barShare is how much of a day's width its bar takes.
+	barShare = 0.72
+)
+
+// percent is a length in a chart. Charts stretch, and their text keeps its size.
+type percent float64
+
+func (p percent) String() string { return fmt.Sprintf("%.2f%%", float64(p)) }
+
+func share(part, whole int64) percent { return 100 * percent(part) / percent(max(whole, 1)) }
+
+type dayChart struct {
+	Bars  []bar
+	Grid  []tick
+	Dates []tick
+}
+
+type bar struct {
+	Day string
+	usage.Amount
+	X, Y, Width, Height percent
+}
+
+type tick struct {
+	At    percent
+	Label string
+}
+
+// chartDays has a bar for each of the last days, idle ones too.
+func chartDays(groups []usage.Group, days int, measure func(usage.Amount) int64) dayChart {
+	used := map[string]usage.Amount{}
+	var largest int64
+	for _, group := range groups {
+		used[group.Keys[0]], largest = group.Amount, max(largest, measure(group.Amount))
+	}
+	var chart dayChart
+	step := roundStep(largest)
+	for i := range int64(gridSteps + 1) {
+		label := strings.ReplaceAll(humanize.SIWithDigits(float64(i*step), 1, ""), " ", "")
+		chart.Grid = append(chart.Grid, tick{100 - share(i, gridSteps), label})
+	}
+	slot, today := share(1, int64(days)), time.Now().UTC()
+	every := (days + dateLabels - 1) / dateLabels
+	for i := range days {
+		back := days - 1 - i
+		date, middle := today.AddDate(0, 0, -back), slot*(percent(i)+0.5)
+		amount := used[date.Format(time.DateOnly)]
+		height := share(measure(amount), step*gridSteps)
+		chart.Bars = append(chart.Bars, bar{date.Format("Mon 2 Jan"), amount, middle - slot*barShare/2, 100 - height, slot * barShare, height})
+		if back%every == 0 {
+			chart.Dates = append(chart.Dates, tick{middle, date.Format("2 Jan")})
+		}
+	}
+	return chart
+}
+
+// roundStep is the least round number with which the grid reaches largest.
+func roundStep(largest int64) int64 {
+	least := max((largest+gridSteps-1)/gridSteps, 1)
+	unit := int64(math.Pow10(len(fmt.Sprint(least)) - 1))
+	return (least + unit - 1) / unit * unit
+}

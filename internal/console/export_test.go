@@ -1,0 +1,4 @@
+package console
+
+// Pass lets a test make a cookie that has expired.
+var Pass = pass

@@ -1,0 +1,91 @@
+package console_test
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/parley/parley/internal/fakes"
+	"github.com/parley/parley/internal/library"
+)
+
+func TestAnyNameCanBeCreatedOpenedRenamedDeletedAndRestored(t *testing.T) {
+	s := serve(t)
+	for _, name := range []string{markup, "new", "versions", "%2F", "a..b", ".hidden", "動物 園", "{{.}}"} {
+		path := "/console/patterns/" + url.PathEscape(name)
+		s.post("/console/new/patterns", "name", " "+name+" ", "text", "for "+name).leadsTo(path + "?done=saved")
+		s.get(path).is(http.StatusOK, "for "+name)
+		s.post(path+"/rename", "to", name+"2").leadsTo(path + "2?done=renamed")
+		s.post(path + "2/delete").leadsTo("/console/patterns?done=deleted")
+		s.get(path + "2").is(http.StatusNotFound)
+		s.post(path+"2/rollback", "version", "1").leadsTo(path + "2/versions?done=restored")
+		s.get(path+"2").is(http.StatusOK, "for "+name)
+	}
+}
+
+func TestAnEditKeepsTheTextsLineEnds(t *testing.T) {
+	s := serve(t)
+	for stored, want := range map[string]string{"a\nb": "a\nc\n", "a\r\nb": "a\r\nc\r\n", "a": "a\nc\n"} {
+		s.put("", library.Context, "lines", stored)
+		entry := s.stored("lines")
+		base := s.get("/console/contexts/lines").find(`name="base" value="(\d+)"`)[0]
+		s.post("/console/contexts/lines", "id", entry.ID, "base", base, "text", "a\r\nc\r\n").is(http.StatusSeeOther)
+		equal(t, s.stored("lines").Text, want)
+	}
+}
+
+func TestARefusedSaveKeepsTheText(t *testing.T) {
+	s := serve(t)
+	s.put("", library.Context, "taken", "stored")
+	id := s.stored("taken").ID
+	s.post("/console/new/contexts", "name", "taken", "text", "my words").is(http.StatusConflict, "already a context", "my words")
+	s.post("/console/new/contexts", "name", "a/b", "text", "my words").is(http.StatusBadRequest, "slash", "my words")
+	long := strings.Repeat("é", library.MaxTextBytes)
+	s.post("/console/contexts/taken", "id", id, "base", "1", "text", long).is(http.StatusRequestEntityTooLarge, "512 KiB", long)
+
+	check(s.operator("").RenameItem(t.Context(), library.Context, "taken", "moved"))
+	s.post("/console/contexts/taken", "id", id, "base", "1", "text", "my words").is(http.StatusConflict, "deleted or renamed", "my words")
+	s.put("", library.Context, "taken", "another item")
+	s.post("/console/contexts/taken", "id", id, "base", "1", "text", "my words").is(http.StatusConflict, "my words")
+	equal(t, s.stored("taken").Text, "another item")
+
+	check(s.Backend.Close())
+	s.post("/console/contexts/taken", "text", "my words").is(http.StatusInternalServerError, "(ref ", "my words").lacks("sql")
+	s.get("/console/overview").is(http.StatusInternalServerError, "unreachable")
+}
+
+func TestATeamEditsItsOwnCopyOfAGlobalItem(t *testing.T) {
+	s := serve(t)
+	s.put("", library.Context, "shared", "global words")
+	const path, query = "/console/contexts/shared", "?team=slack%3AT0HOME"
+	s.post(path+query, "base", "0", "text", "global words").leadsTo(path + query + "&done=unchanged")
+	s.post(path+query, "base", "0", "text", "team words").leadsTo(path + query + "&done=saved")
+	equal(t, s.stored("shared").Text, "global words")
+	s.get("/console/contexts?team=t0home&q=TEAM+WORDS").is(http.StatusOK, ">shared<").lacks(">concise<")
+	s.get("/console/contexts?q=team+words").is(http.StatusOK, "No context mentions")
+	s.post(path + "/delete" + query).is(http.StatusSeeOther)
+	s.get(path+"/versions"+query+"&deleted=yes").is(http.StatusOK, "team words", "Restore version 1")
+	s.get(path+"/versions"+query).is(http.StatusOK, "global words")
+	s.get("/console/contexts?team=nonsense").is(http.StatusBadRequest, "is no team")
+}
+
+func TestDefaultsAndLocksApplyToTheChannel(t *testing.T) {
+	s := serve(t, withSlack(fakes.NewSlack(t))...)
+	const path = "/console/channels?team=" + team
+	applies := func() string {
+		at := library.Situation{Team: team, Channel: team + ":" + fakes.SlackGeneral}
+		return must(s.Engine.Library.Choose(t.Context(), at)).Context.Item.Name
+	}
+	s.post("/console/channels/default?team="+team, "default", "editor").is(http.StatusSeeOther)
+	equal(t, applies(), "editor")
+	s.post(path, "channel", " "+strings.ToLower(fakes.SlackGeneral), "default", "concise", "lock", "sre").is(http.StatusSeeOther)
+	equal(t, applies(), "sre")
+	s.get("/console/contexts/sre?team="+team).is(http.StatusOK, "Locked in <b>#general")
+	s.post(path, "channel", team+":"+fakes.SlackGeneral, "default", "concise").is(http.StatusSeeOther)
+	equal(t, applies(), "concise")
+	equal(t, len(must(s.Engine.Library.Audit(t.Context(), team, "", 10))), 4)
+	for _, channel := range []string{"#general", "slack:T0OTHER:C1", "a:b:c:d", ""} {
+		s.post(path, "channel", channel, "lock", "sre").is(http.StatusBadRequest, "is not the ID of a channel")
+	}
+}

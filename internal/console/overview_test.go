@@ -1,0 +1,45 @@
+package console_test
+
+import (
+	"net/http"
+	"net/url"
+	"testing"
+
+	"github.com/parley/parley/internal/fakes"
+	"github.com/parley/parley/internal/slackapp"
+	"github.com/parley/parley/internal/usage"
+)
+
+func TestTheFirstRunShowsTheStepsLeft(t *testing.T) {
+	s := serve(t)
+	equal(t, s.get("/").header.Get("Location"), "/console/")
+	link := slackapp.CreationLink(must(slackapp.Manifest(slackapp.Options{})))
+	s.get("/console/").is(http.StatusOK, "OPENAI_MODEL", link, "Message Content Intent").lacks(">set up<")
+	s.get("/console/setup?application=123456789012345678").is(http.StatusOK, "client_id=123456789012345678")
+	s.get("/console/setup?application=nonsense").is(http.StatusBadRequest, "is a number")
+	s.get("/console/overview").is(http.StatusOK, "See the steps left", "No turns in this span")
+}
+
+func TestTheOverviewChartsATeamsUsage(t *testing.T) {
+	s := serve(t, withSlack(fakes.NewSlack(t))...)
+	for _, name := range numbered("context%d", 9) {
+		s.Engine.Usage.Record(usage.Account{Team: team, Channel: team + ":" + fakes.SlackGeneral, Context: name}, usage.Amount{Turns: 1, Input: 900, Output: 100})
+	}
+	s.Engine.Usage.Record(usage.Account{Context: "=elsewhere"}, usage.Amount{Turns: 1, Input: 5})
+	s.Engine.Usage.Failed("ref123", "a session", "model error")
+	s.get("/console/").is(http.StatusOK, "<b>9,005</b> tokens", "Outside chat", "ref123")
+	page := s.get("/console/overview?days=2&team="+team).is(http.StatusOK, "<b>9,000</b> tokens", "#general", "All others", ">12k<").lacks("elsewhere")
+	equal(t, page.find(`<rect x[^>]* height="([^"]*)"`), []string{"0.00%", "75.00%"})
+	equal(t, page.find(`All others.*\s*<td class="number">(\d+)`), []string{"3"})
+	s.get("/console/usage.csv").is(http.StatusOK, "'=elsewhere")
+}
+
+func TestWhyExplainsAMessage(t *testing.T) {
+	slack := fakes.NewSlack(t)
+	s := serve(t, withSlack(slack)...)
+	slack.WaitSockets(1)
+	said := slack.Say(fakes.SlackPost{Channel: fakes.SlackGeneral, User: fakes.SlackMember, Text: "to nobody"})
+	slack.WaitDelivered()
+	s.get("/console/overview?why="+url.QueryEscape(slack.Permalink(fakes.SlackGeneral, said.TS))).is(http.StatusOK, "Not addressed")
+	s.get("/console/overview?why=nonsense").is(http.StatusOK, "not a link to a message")
+}

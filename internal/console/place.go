@@ -1,0 +1,62 @@
+package console
+
+import (
+	"context"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/locate"
+	"github.com/parley/parley/internal/platform"
+	"github.com/parley/parley/internal/refusal"
+	"github.com/parley/parley/internal/text"
+)
+
+// namingTimeout is how long a page waits for the platforms to name its channels.
+const namingTimeout = 2 * time.Second
+
+var channelID = regexp.MustCompile(`^[A-Z0-9]{1,32}$`)
+
+// channelKey reads PLATFORM:WORKSPACE:CHANNEL, or a channel's own ID where the team
+// is one workspace.
+func (v *visit) channelKey(typed string) (string, error) {
+	workspace, id := v.Team, typed
+	if at := strings.LastIndexByte(typed, ':'); at >= 0 {
+		workspace, id = locate.TeamKey(typed[:at]), typed[at+1:]
+	} else if len(v.Teams[v.Teams.Name(v.Team)]) > 1 {
+		return "", refusal.New(refusal.Invalid, "This team joins several workspaces. Put the channel's own first, as in T0123ABCD:C0123ABCD.")
+	}
+	name, place, ok := placeOf(workspace + ":" + strings.ToUpper(id))
+	at := locate.Rules{Teams: v.Teams}.Locate(name, place, false)
+	if !ok || !channelID.MatchString(place.Channel) || at.Team != v.Team {
+		return "", refusal.New(refusal.Invalid, "%s is not the ID of a channel in this team. Slack shows it in the channel's details, and Discord under Copy Channel ID.", text.Quote(typed))
+	}
+	return at.Channel, nil
+}
+
+func placeOf(channel string) (platform string, place adapters.Place, ok bool) {
+	parts := strings.Split(channel, ":")
+	if len(parts) != 3 || parts[1] == "" {
+		return "", place, false
+	}
+	return parts[0], adapters.Place{Workspace: parts[1], Channel: parts[2]}, true
+}
+
+// channelNames asks the platforms. It leaves out what they cannot name in time.
+func (v *visit) channelNames(channels ...string) map[string]string {
+	ctx, cancel := context.WithTimeout(v.ctx, namingTimeout)
+	defer cancel()
+	names := map[string]string{}
+	for _, channel := range channels {
+		name, place, ok := placeOf(channel)
+		for _, adapter := range v.Adapters {
+			if directory, can := adapter.(platform.Directory); ok && can && adapter.Name() == name {
+				if found, err := directory.Channel(ctx, place); err == nil {
+					names[channel] = found.Name
+				}
+			}
+		}
+	}
+	return names
+}

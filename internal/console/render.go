@@ -1,0 +1,141 @@
+package console
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"embed"
+	"encoding/json"
+	"fmt"
+	"html/template"
+	"io/fs"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/parley/parley/internal/library"
+	"github.com/parley/parley/internal/locate"
+	"github.com/parley/parley/internal/text"
+)
+
+//go:embed templates static
+var files embed.FS
+
+// pages holds each page's template, by the name of its file.
+type pages map[string]*template.Template
+
+// parsePages panics on a faulty template, since those are part of the program.
+func parsePages() pages {
+	layout := template.Must(template.New("layout.html").Funcs(template.FuncMap{
+		"comma": humanize.Comma,
+		"ago":   humanize.Time,
+		"count": text.Count,
+		"json":  indented,
+		"utc":   func(at time.Time) string { return at.UTC().Format("2 Jan 2006, 15:04 MST") },
+	}).ParseFS(files, "templates/*.html"))
+	names, _ := fs.Glob(files, "templates/pages/*.html") // the pattern is well formed
+	parsed := pages{}
+	for _, name := range names {
+		parsed[strings.TrimSuffix(path.Base(name), ".html")] = template.Must(template.Must(layout.Clone()).ParseFS(files, name))
+	}
+	return parsed
+}
+
+func indented(value json.RawMessage) string {
+	var out bytes.Buffer
+	if json.Indent(&out, value, "", "  ") != nil {
+		return "{}"
+	}
+	return out.String()
+}
+
+// page is what a template is given.
+type page[T any] struct {
+	scope
+	Names locate.Teams
+	Title string
+	// Place is the entry of the navigation that the page belongs to.
+	Place         string
+	Problem, Done string
+	// Inside is false for someone who has not signed in.
+	Inside, HasKey bool
+	Teams          []teamOption
+	Data           T
+}
+
+type place struct {
+	Path, Title string
+	// Apart opens a group.
+	Apart bool
+}
+
+// Navigation lists the console's places.
+func (page[T]) Navigation() []place {
+	places := []place{{"overview", "Overview", false}, {"playground", "Playground", false}}
+	for i, s := range sections {
+		places = append(places, place{s.Path, s.Title, i == 0})
+	}
+	return append(places, []place{{"channels", "Channels", false}, {"sessions", "Sessions", true}, {"audit", "Audit log", false}, {"setup", "Set up", false}}...)
+}
+
+type teamOption struct {
+	scope
+	Name string
+}
+
+// render writes nothing unless the whole page could be made.
+func render[T any](v *visit, name, place, title string, data T) error {
+	p := page[T]{
+		scope: scope{v.Team}, Names: v.Teams, Title: title, Place: place, Data: data,
+		Problem: v.problem, Done: confirmations[v.r.URL.Query().Get("done")], Inside: v.admitted(), HasKey: v.Key != "",
+	}
+	if p.Inside {
+		teams, _ := v.knownTeams() // a page must still show that the store is down
+		p.Teams = v.teamOptions(append(teams, v.Team, library.Global))
+	}
+	var out bytes.Buffer
+	if err := v.pages[name].Execute(&out, p); err != nil {
+		return err
+	}
+	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	v.w.WriteHeader(v.status)
+	_, _ = out.WriteTo(v.w)
+	return nil
+}
+
+// knownTeams returns those that have a library or are named in the configuration.
+func (v *visit) knownTeams() ([]string, error) {
+	teams, err := v.Engine.Library.Teams(v.ctx)
+	for name := range v.Teams {
+		if team, err := v.Teams.Find(name); err == nil && !slices.Contains(teams, team) {
+			teams = append(teams, team)
+		}
+	}
+	return teams, err
+}
+
+func (v *visit) teamOptions(teams []string) []teamOption {
+	var options []teamOption
+	for _, team := range slices.Compact(slices.Sorted(slices.Values(teams))) {
+		options = append(options, teamOption{scope{team}, v.Teams.Name(team)})
+	}
+	return options
+}
+
+// staticFiles lets a browser keep a file for as long as it stays the same.
+func staticFiles() http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		name := r.PathValue("file")
+		content, err := files.ReadFile("static/" + name)
+		if err != nil {
+			http.NotFound(w, r)
+			return
+		}
+		w.Header().Set("Cache-Control", "no-cache")
+		w.Header().Set("ETag", fmt.Sprintf(`"%x"`, sha256.Sum256(content)))
+		http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(content))
+	})
+}

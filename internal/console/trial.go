@@ -1,0 +1,84 @@
+package console
+
+import (
+	"strings"
+
+	"github.com/parley/parley/internal/engine"
+	"github.com/parley/parley/internal/library"
+	"github.com/parley/parley/internal/locate"
+	"github.com/parley/parley/internal/pattern"
+	"github.com/parley/parley/internal/prompt"
+	"github.com/parley/parley/internal/refusal"
+	"github.com/parley/parley/internal/session"
+	"github.com/parley/parley/internal/text"
+)
+
+// trialRequest is the turn that the playground's form asks for.
+func (v *visit) trialRequest() (engine.Request, error) {
+	message := v.lines("message")
+	if strings.TrimSpace(message) == "" {
+		return engine.Request{}, refusal.New(refusal.Invalid, "Write a message first.")
+	}
+	variables, err := parseVariables(v.lines("variables"))
+	request := engine.Request{
+		// Only a turn with a session has tools. Nothing is read or stored under the name.
+		At: locate.Outside(v.Team, "playground", ""), Turn: engine.NewRef(),
+		Input:   []session.Message{{Role: session.User, Text: message}},
+		Task:    session.Task{Pattern: v.field("pattern"), Variables: variables},
+		Context: v.field("context"), Strategy: v.field("strategy"), Model: v.field("model"),
+	}
+	if draft := v.draft(); draft.Text != "" && err == nil {
+		err = v.applyDraft(&request, draft)
+	}
+	return request, err
+}
+
+func parseVariables(typed string) (map[string]string, error) {
+	variables := map[string]string{}
+	for line := range strings.Lines(typed) {
+		name, value, found := strings.Cut(line, "=")
+		if found {
+			variables[strings.TrimSpace(name)] = strings.TrimSpace(value)
+		} else if strings.TrimSpace(line) != "" {
+			return nil, refusal.New(refusal.Invalid, "Give each variable on a line of its own, as name=value, not %s.", text.Quote(line))
+		}
+	}
+	return variables, nil
+}
+
+// applyDraft puts an unsaved text where the saved one would go. A request's system
+// prompt takes the context's place, so a strategy or a pattern joins the context there.
+func (v *visit) applyDraft(request *engine.Request, draft library.Draft) (err error) {
+	var parts prompt.Prompt
+	switch draft.Kind {
+	case library.Context:
+		request.System, request.Context = draft.Text, ""
+		return nil
+	case library.Strategy:
+		parts.Strategy, request.Strategy = draft.Text, ""
+	case library.Pattern:
+		parts.Pattern, err = pattern.Expand(draft.Text, request.Input[0].Text, request.Task.Variables)
+		request.Task = session.Task{}
+	default:
+		err = refusal.New(refusal.Invalid, "A draft is a context, a pattern or a strategy.")
+	}
+	if err != nil {
+		return err
+	}
+	parts.Context, err = v.contextText(request)
+	request.System = parts.System()
+	return err
+}
+
+// contextText is the text of the request's context, or else of the team's default.
+func (v *visit) contextText(request *engine.Request) (string, error) {
+	setup, err := v.Engine.Setup(v.ctx, request.At, session.View{}, "")
+	item := setup.Context.Item
+	if err == nil && request.Context != "" {
+		item, err = setup.Shelf.Find(library.Context, request.Context)
+	}
+	if err != nil || item.ID == "" {
+		return "", err
+	}
+	return setup.Shelf.Text(v.ctx, item)
+}
