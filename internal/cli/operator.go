@@ -17,7 +17,11 @@ func addTeamFlag(cmd *cobra.Command) {
 
 // withOperator is withApp for a command that acts in the team that --team names.
 func withOperator(cmd *cobra.Command, run func(*app.App, fabric.Operator) error) error {
-	return withApp(cmd, false, func(a *app.App) error {
+	return withApp(cmd, false, asOperator(cmd, run))
+}
+
+func asOperator(cmd *cobra.Command, run func(*app.App, fabric.Operator) error) func(*app.App) error {
+	return func(a *app.App) error {
 		team, err := a.Teams.Find(cmd.Flag("team").Value.String())
 		if err != nil {
 			return err
@@ -27,5 +31,5 @@ func withOperator(cmd *cobra.Command, run func(*app.App, fabric.Operator) error)
 			author.Name = account.Username
 		}
 		return run(a, fabric.Operator{Engine: a.Engine, Stored: a.Backend.Sessions(), Team: team, Author: author})
-	})
+	}
 }

@@ -70,21 +70,10 @@ func (o *turnOptions) request(operator fabric.Operator) engine.Request {
 	return request
 }
 
-// withModel is withOperator for a command that asks a model.
+// withModel is withOperator for a command that asks a model. One that --model names
+// needs no default, and the engine checks it.
 func (o *turnOptions) withModel(cmd *cobra.Command, run func(*app.App, fabric.Operator) error) error {
-	return withOperator(cmd, func(a *app.App, operator fabric.Operator) error {
-		settings := a.Config
-		if o.model != "" {
-			settings.Model.Name = o.model
-		}
-		named, _ := a.Engine.FindModel(locate.Location{}, o.model)
-		if usesDefault := named.Name == "" || named.Name == engine.DefaultModel; usesDefault && !o.dryRun {
-			if err := settings.CheckModel(); err != nil {
-				return err
-			}
-		}
-		return run(a, operator)
-	})
+	return withApp(cmd, !o.dryRun && o.model == "", asOperator(cmd, run))
 }
 
 func printRequest(cmd *cobra.Command, operator fabric.Operator, request engine.Request) error {
