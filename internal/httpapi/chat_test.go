@@ -69,14 +69,14 @@ func (c *chat) fails(cause string) {
 	}
 }
 
-// held starts a turn in a session, and keeps the model in mid-answer.
-func (s *server) held(name string) (*chat, *fakes.ModelGate) {
+// held starts a turn in the session "a", and keeps the model in mid-answer.
+func (s *server) held() (*chat, *fakes.ModelGate) {
 	gate := s.model.Gate()
 	s.model.Next(func(call *fakes.ModelCall) {
 		call.Text("Half")
 		call.Hold(gate)
 	})
-	c := s.chat(asks(name, "Slowly"))
+	c := s.chat(asks("a", "Slowly"))
 	same(s.t, `{"type":"content","format":"markdown","content":"Half"}`, c.next())
 	return c, gate
 }
@@ -168,7 +168,7 @@ func TestAnAnswerThatIsCutShortSaysSo(t *testing.T) {
 func TestAClientThatLeavesCancelsItsTurnAndStoresNothing(t *testing.T) {
 	onEachStore(t, func(t *testing.T, kind store) {
 		s := serve(t, kind)
-		c, _ := s.held("a")
+		c, _ := s.held()
 		c.leave()
 		s.model.WaitIdle()
 		s.chat(asks("a", "Again")).rest()
@@ -181,7 +181,7 @@ func TestAClientThatLeavesCancelsItsTurnAndStoresNothing(t *testing.T) {
 
 func TestChatsPastTheLimitAreRefused(t *testing.T) {
 	s := serve(t, onSQLite, "PARLEY_TURNS_CONCURRENCY=1")
-	c, gate := s.held("a")
+	c, gate := s.held()
 	s.want("POST /chat", asks("b", "Hello"), 429, "turns.concurrency")
 	gate.Release()
 	c.rest()

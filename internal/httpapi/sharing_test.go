@@ -64,7 +64,7 @@ func TestChangesWaitForARunningTurnAndReadsDoNot(t *testing.T) {
 		s := serve(t, kind)
 		s.write("POST /sessions/a", greeting)
 		s.write("POST /sessions/z", greeting)
-		c, gate := s.held("a")
+		c, gate := s.held()
 		var changes sync.WaitGroup
 		for route, body := range map[string]string{
 			"POST /sessions/a": "[]", "PUT /sessions/state/a": "{}", "DELETE /sessions/a": "", "PUT /sessions/rename/a/b": "", "PUT /sessions/rename/z/a": "",

@@ -10,7 +10,7 @@ import (
 
 func TestStoppingLetsARunningTurnFinish(t *testing.T) {
 	s := serve(t, onSQLite)
-	c, gate := s.held("a")
+	c, gate := s.held()
 	idle := must(net.Dial("tcp", s.address))
 	defer idle.Close()
 	must(idle.Write([]byte("GET /sessions/names HTTP/1.1\r\nHost: localhost\r\n\r\n")))
@@ -28,7 +28,7 @@ func TestStoppingLetsARunningTurnFinish(t *testing.T) {
 
 func TestATurnThatOutlastsTheDrainIsToldAndStoresNothing(t *testing.T) {
 	s := serve(t, onSQLite, "PARLEY_TURNS_DRAIN=50ms")
-	running, _ := s.held("a")
+	running, _ := s.held()
 	waiting := s.chat(asks("a", "Next"))
 	same(t, nil, s.stop())
 	running.fails("Parley is stopping")
