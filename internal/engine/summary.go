@@ -100,7 +100,7 @@ func (f fold) extend(ctx context.Context, summary session.Summary, turns []sessi
 		case failure.Fault == llm.Overflow && len(text) > minFoldBytes:
 			room = max(len(text)/2, minFoldBytes)
 			continue
-		case failure.Fault != llm.Blocked && failure.Fault != llm.Rejected:
+		case failure.Fault != llm.Blocked && failure.Fault != llm.Rejected && failure.Fault != llm.Overflow:
 			return summary, err
 		case count > 1:
 			most = count / 2

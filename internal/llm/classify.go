@@ -31,7 +31,7 @@ func (r *refusal) fault(req Request) Fault {
 		return NoModel
 	case status == http.StatusForbidden || r.mentions("invalid_api_key", "api key not valid", "valid api key", "incorrect api key"):
 		return Unauthorized
-	// llama.cpp and Ollama answer with a 500 when a chat template fails on a message.
+	// Some servers answer with a 500 when a chat template fails on a message.
 	case status == http.StatusInternalServerError && r.mentions("jinja", "chat template", "template:", "failed to parse messages", "failed to parse tool"):
 		return Rejected
 	case status == http.StatusRequestTimeout || status >= http.StatusInternalServerError:

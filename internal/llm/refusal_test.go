@@ -36,6 +36,7 @@ func TestEachProvidersErrorsAreSortedAndRetriedOnlyIfThatCanHelp(t *testing.T) {
 		"OpenRouter tools":    {404, `{"error":{"message":"No endpoints found that support tool use.","code":404}}`, NoTools, 1},
 		"OpenAI images":       {400, `{"error":{"message":"image_url is only supported by certain models."}}`, NoImages, 1},
 		"validation":          {422, `{"detail":[{"msg":"bad"}]}`, Rejected, 1},
+		"llama.cpp template":  {500, `{"error":{"code":500,"message":"Jinja Exception: roles must alternate"}}`, Rejected, 1},
 		"gateway":             {502, `<html><img src="image.png">Bad gateway</html>`, Unavailable, 2},
 		"in a stream":         {200, ": ping\n\n" + `data: {"error":{"message":"Oops.","type":"server_error"}}` + "\n\n", Unavailable, 2},
 		"rate in a stream":    {200, `data: {"id":"x","error":{"message":"Wait.","code":429}}` + "\n\n", Throttled, 2},

@@ -1,0 +1,162 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/parley/parley/internal/fakes"
+	"github.com/parley/parley/internal/library"
+	"github.com/parley/parley/internal/llm"
+	"github.com/parley/parley/internal/locate"
+	"github.com/parley/parley/internal/prompt"
+	"github.com/parley/parley/internal/session"
+	"github.com/parley/parley/internal/state"
+	"github.com/parley/parley/internal/storage/local"
+)
+
+// rig is an engine with the stock state, one session and a strict model.
+type rig struct {
+	*Engine
+	t     *testing.T
+	model *fakes.Model
+	at    locate.Location
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func served(name string, model *fakes.Model) ModelConfig {
+	return ModelConfig{Name: name, Config: llm.Config{BaseURL: model.URL(), APIKey: fakes.ModelKey, Model: fakes.ModelName}}
+}
+
+func newRig(t *testing.T, changes ...func(*Config)) *rig {
+	backend := local.New(nil)
+	r := &rig{t: t, model: fakes.NewModel(t), at: locate.Outside("", "s", "")}
+	config := Config{
+		Backend: backend, Library: must(library.New(backend.Records(), nil)), Logger: slog.New(slog.DiscardHandler),
+		Models: []ModelConfig{served(DefaultModel, r.model)},
+		Tools:  []Tool{must(StateTool(must(state.Parse([]byte(state.DefaultSchema)))))},
+		Budget: prompt.Budget{Messages: 100, Tokens: 64000},
+		Lease:  time.Minute, Timeout: time.Minute, ToolTimeout: time.Minute, ToolRounds: 3,
+	}
+	for _, change := range changes {
+		change(&config)
+	}
+	r.Engine = must(New(config))
+	t.Cleanup(func() { r.Close(t.Context()) })
+	return r
+}
+
+func said(text string) []session.Message { return []session.Message{{Role: session.User, Text: text}} }
+
+// send returns the turn, answered or failed, once any summary has been written.
+func (r *rig) send(request Request) session.Turn {
+	r.t.Helper()
+	request.At = r.at
+	draft, err := r.Ask(context.Background(), request)
+	if _, failed := errors.AsType[*Failure](err); err != nil && !failed {
+		r.t.Fatal(err)
+	}
+	r.background.Wait()
+	return draft.Turn
+}
+
+func (r *rig) ask(text string) session.Turn {
+	r.t.Helper()
+	return r.send(Request{Input: said(text)})
+}
+
+func (r *rig) view() session.View { return must(r.Sessions.Read(r.t.Context(), r.at.Address, 1000)) }
+
+func (r *rig) edit(change func(*session.Edit)) {
+	r.t.Helper()
+	if err := r.Sessions.Update(r.t.Context(), r.at.Address, 0, func(edit *session.Edit) error { change(edit); return nil }); err != nil {
+		r.t.Fatal(err)
+	}
+}
+
+// store adds an answered turn without asking the model.
+func (r *rig) store(messages ...session.Message) {
+	r.edit(func(edit *session.Edit) {
+		edit.Append = []session.Turn{{ID: NewRef(), Outcome: session.Answered, Messages: messages}}
+	})
+}
+
+func (r *rig) storeQuestion(text string) {
+	r.store(append(said(text), session.Message{Role: session.Assistant, Text: "ok"})...)
+}
+
+// fill stores turns whose questions are "q0.", "q1." and so on, padded to size bytes.
+func (r *rig) fill(turns, size int) {
+	for i := range turns {
+		r.storeQuestion(fmt.Sprintf("q%d.", i) + strings.Repeat("x", size))
+	}
+}
+
+func isSummary(request fakes.ModelRequest) bool {
+	return strings.HasPrefix(request.System(), "Summarise")
+}
+
+// sent is the latest request for an answer.
+func (r *rig) sent() fakes.ModelRequest {
+	requests := slices.DeleteFunc(r.model.Requests(), isSummary)
+	return requests[len(requests)-1]
+}
+
+// answersAtOnce wants a question answered in one call with no notice, and returns that call's body.
+func (r *rig) answersAtOnce(text string) string {
+	r.t.Helper()
+	before := r.model.Count()
+	turn := r.ask(text)
+	same(r.t, "the notice", turn.Notice, "")
+	same(r.t, "the call that was answered", r.sent().Number, before+1)
+	return string(r.sent().Body)
+}
+
+func updates(arguments string) fakes.ModelHandler {
+	return fakes.ModelCallsTools(fakes.ModelToolCall{Name: "update_state", Arguments: arguments})
+}
+
+func failsWith(status int, message string) fakes.ModelHandler {
+	return fakes.ModelFails(fakes.ModelFailure{Status: status, Message: message})
+}
+
+var outage = failsWith(http.StatusServiceUnavailable, "down")
+
+func same[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+func has(t *testing.T, text string, wanted ...string) {
+	t.Helper()
+	for _, part := range wanted {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is missing from: %.2000s", part, text)
+		}
+	}
+}
+
+func lacks(t *testing.T, text string, unwanted ...string) {
+	t.Helper()
+	for _, part := range unwanted {
+		if strings.Contains(text, part) {
+			t.Errorf("%q is in: %.2000s", part, text)
+		}
+	}
+}
