@@ -52,7 +52,7 @@ func (p *plan) close() {
 }
 
 func (p *plan) equip(context.Context) (err error) {
-	if p.tools = p.Request.Tools; p.At.Session != "" && !p.Raw {
+	if p.tools = p.Tools; p.At.Session != "" && !p.Raw {
 		p.tools = slices.Concat(p.config.Tools, p.tools)
 	}
 	if err := CheckTools(p.tools); err != nil {
