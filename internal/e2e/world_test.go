@@ -17,8 +17,9 @@ import (
 type store string
 
 const (
-	onRedis  store = "redis"
-	onSQLite store = "sqlite"
+	onRedis    store = "redis"
+	onSQLite   store = "sqlite"
+	onSentinel store = "sentinel"
 )
 
 // patience only bounds a test that is already failing.
@@ -27,10 +28,11 @@ const patience = 60 * time.Second
 // world is a chat, a model and a store, which any number of instances share.
 type world struct {
 	chat
-	t       *testing.T
-	model   *fakes.Model
-	redis   *fakes.RedisServer // nil on SQLite
-	channel place              // a channel to talk in
+	t         *testing.T
+	model     *fakes.Model
+	redis     *fakes.RedisServer    // only onRedis
+	sentinels *fakes.RedisSentinels // only onSentinel
+	channel   place                 // a channel to talk in
 
 	base      []string
 	backend   storage.Backend
@@ -45,10 +47,14 @@ func newWorld(t *testing.T, c chat, kind store) *world {
 	w.base = append(c.settings(),
 		"OPENAI_BASE_URL="+w.model.URL(), "OPENAI_API_KEY="+fakes.ModelKey, "OPENAI_MODEL="+fakes.ModelName,
 		"PARLEY_LISTEN=127.0.0.1:0", "PARLEY_ADDRESS=off", "PARLEY_LOG_LEVEL=debug", "PARLEY_TURNS_DRAIN=0s")
-	if kind == onRedis {
+	switch kind {
+	case onRedis:
 		w.redis = fakes.Redis(t)
 		w.base = append(w.base, "REDIS_URL="+w.redis.URL())
-	} else {
+	case onSentinel:
+		w.sentinels = fakes.RedisSetup{}.Sentinels(t)
+		w.base = append(w.base, "REDIS_URL="+w.sentinels.URL, "PARLEY_REDIS_SENTINEL_MASTER="+w.sentinels.SentinelMaster)
+	case onSQLite:
 		w.base = append(w.base, "PARLEY_HOME="+t.TempDir())
 	}
 	backend, err := app.OpenBackend(t.Context(), w.load(w.base))

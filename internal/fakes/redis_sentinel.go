@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"testing"
+	"time"
 )
 
 // calmDownAfter, in milliseconds, keeps a busy machine from causing a failover.
@@ -70,6 +71,22 @@ func (r *RedisSentinels) Failover() {
 	r.replica.Start()
 	r.awaitReplica()
 }
+
+// Restart kills the master and, after a pause too short for a failover, starts
+// it again from its append-only file.
+func (r *RedisSentinels) Restart(pause time.Duration) {
+	r.group.t.Helper()
+	// A former replica has no whole file until it has written one anew.
+	r.group.await(r.master, "aof_rewrite_in_progress:0\r\naof_rewrite_scheduled:0", "info", "persistence")
+	r.master.Stop()
+	time.Sleep(pause)
+	r.master.settings = append(r.master.settings, "replicaof no one")
+	r.master.Start()
+	r.awaitReplica()
+}
+
+// Servers returns the HOST:PORT of the master and the replica.
+func (r *RedisSentinels) Servers() []string { return []string{r.master.address(), r.replica.address()} }
 
 func (r *RedisSentinels) replicaOf() string { return fmt.Sprint("replicaof 127.0.0.1 ", r.master.port) }
 

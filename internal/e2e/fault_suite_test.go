@@ -1,0 +1,183 @@
+package e2e
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/parley/parley/internal/fakes"
+)
+
+// The defaults are the short form. scripts/faults runs the long one.
+var (
+	suiteSeed     = flag.Uint64("faults.seed", 1, "the seed of the fault suite's load and faults")
+	suiteFaults   = flag.Int("faults.count", 6, "how many faults befall the processes and the store")
+	suiteMessages = flag.Int("faults.messages", 240, "how many messages the fault suite sends")
+)
+
+// faultSuite is three processes on both platforms, with what was done to them.
+type faultSuite struct {
+	*world
+	slack   *slackChat
+	discord *discordChat
+	members [3]*member
+	author  *author
+	counts  *tally
+
+	// talk guards the chats and conversations, which the load's goroutines share.
+	talk          sync.Mutex
+	conversations []*conversation
+	// frozen holds the processes that have had a SIGSTOP, and asleep the one that may not have woken yet.
+	frozen map[*instance]bool
+	asleep *member
+	waking sync.WaitGroup
+}
+
+func TestThePromiseHoldsThroughFaults(t *testing.T) {
+	t.Parallel()
+	began := time.Now()
+	s := newFaultSuite(t)
+	var load sync.WaitGroup
+	t.Cleanup(load.Wait)
+	calm := s.troublePlatforms()
+
+	// Each fault has its share of the load, which goes on through the next ones.
+	plan, chance := seeded("load"), seeded("faults")
+	for i, fault := range dealFaults(chance, *suiteFaults) {
+		share := *suiteMessages*(i+1) / *suiteFaults - *suiteMessages*i / *suiteFaults
+		for _, c := range s.planConversations(plan, share) {
+			load.Go(func() { s.converse(c) })
+		}
+		if i == 0 {
+			time.Sleep(loadSpread) // until answers are under way
+		}
+		fault.strike(s, chance)
+		s.counts.add("fault: "+fault.name, 1)
+	}
+	s.waking.Wait()
+	load.Wait()
+	calm()
+	s.drain()
+
+	for _, c := range s.conversations {
+		s.audit(c)
+	}
+	s.judge()
+	t.Logf("seed %d, %s\n%s", *suiteSeed, time.Since(began).Round(time.Second), s.counts)
+}
+
+func newFaultSuite(t *testing.T) *faultSuite {
+	s := &faultSuite{slack: newSlackChat(t, true), discord: newDiscordChat(t), counts: newTally(), frozen: map[*instance]bool{}}
+	// The load is far above the platforms' own rates, so 429s come only as faults.
+	s.slack.DisableRates()
+	s.discord.DisableRates()
+	s.slack.SetTiming(fakes.SlackTiming{Ack: 3 * time.Second, Retries: []time.Duration{0, 2 * time.Second, 10 * time.Second}})
+	s.world = newWorld(t, bothChats{s.slack, s.discord}, onSentinel)
+	s.author = &author{counts: s.counts, written: map[string]string{}}
+	s.model.SetRules(fakes.ModelRules{Unrecorded: true})
+	s.model.Handle(s.author.respond)
+	for i := range s.members {
+		s.members[i] = &member{link: newStoreLink(t, s.sentinels)}
+		s.launch(s.members[i])
+	}
+	return s
+}
+
+// bothChats connects each instance to two platforms. Talk through those themselves.
+type bothChats struct {
+	chat
+	other chat
+}
+
+func (b bothChats) settings() []string { return append(b.chat.settings(), b.other.settings()...) }
+func (b bothChats) secrets() []string  { return append(b.chat.secrets(), b.other.secrets()...) }
+
+// attach keeps no track of sockets, which come and go here.
+func (bothChats) attach(*instance) func() { return nil }
+
+func (b bothChats) flush() {
+	b.chat.flush()
+	b.other.flush()
+}
+
+// drain lets the processes finish and stops them, so that no write escapes the audit.
+func (s *faultSuite) drain() {
+	s.flush()
+	// Discord's intake may still be pausing between tries at the store.
+	deadline := time.Now().Add(15 * time.Second)
+	for _, c := range s.conversations {
+		for _, q := range c.questions {
+			s.until("intake to end", func() bool { return s.arrived(q.message) || time.Now().After(deadline) })
+		}
+	}
+	s.idle()
+	for _, m := range s.members {
+		m.stop()
+	}
+}
+
+// judge fails a run that was too mild to show anything.
+func (s *faultSuite) judge() {
+	s.counts.add(countDiscarded, len(s.author.written))
+	for _, name := range []string{countAnswered, countPreviewed, countSplit, countDiscarded, countLateCommits} {
+		if s.counts.of(name) == 0 {
+			s.t.Errorf("the run had none of this: %s", name)
+		}
+	}
+	if missed := s.counts.of(countNotAccepted+"slack") + s.counts.of(countNotAccepted+"discord"); missed > *suiteMessages/20 {
+		s.t.Errorf("%d of %d messages were not accepted", missed, *suiteMessages)
+	}
+}
+
+// seeded returns the suite's own random numbers for one purpose.
+func seeded(purpose string) *rand.Rand {
+	var seed [32]byte
+	copy(seed[:], fmt.Sprint(*suiteSeed, purpose))
+	return rand.New(rand.NewChaCha8(seed))
+}
+
+func between(chance *rand.Rand, least, most time.Duration) time.Duration {
+	return least + time.Duration(chance.Int64N(int64(most-least)))
+}
+
+// tally is the run's counts, by name.
+type tally struct {
+	mu     sync.Mutex
+	counts map[string]int
+}
+
+// newTally starts with the counts that are worth printing as zero.
+func newTally() *tally {
+	return &tally{counts: map[string]int{
+		string(lost): 0, string(doubled): 0, string(halfWritten): 0, string(disordered): 0, string(stateAstray): 0,
+		countStale: 0, countOvertaken: 0, countNotAccepted + "slack": 0, countNotAccepted + "discord": 0,
+	}}
+}
+
+func (t *tally) add(name string, n int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.counts[name] += n
+}
+
+func (t *tally) of(name string) int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.counts[name]
+}
+
+func (t *tally) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	var out strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(t.counts)) {
+		fmt.Fprintf(&out, "%6d  %s\n", t.counts[name], name)
+	}
+	return out.String()
+}
