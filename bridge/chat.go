@@ -10,6 +10,7 @@ import (
 	"github.com/parley/parley/internal/engine"
 	"github.com/parley/parley/internal/locate"
 	"github.com/parley/parley/internal/session"
+	"github.com/parley/parley/sessionstore"
 )
 
 const maxMessageBytes = 1 << 20
@@ -116,6 +117,9 @@ func (c *Chat) Stream(ctx context.Context, message string, onText func(piece str
 		}
 		if failure, ok := errors.AsType[*engine.Failure](err); ok {
 			return fmt.Errorf("%w: %s: %w", ErrNoAnswer, failure.Notice, failure.Cause)
+		}
+		if errors.Is(err, engine.ErrStateMoved) {
+			return fmt.Errorf("the state was changed during the turn, which is not stored: %w", sessionstore.ErrConflict)
 		}
 		return err
 	})

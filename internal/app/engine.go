@@ -59,6 +59,7 @@ func modelConfig(model config.Model) llm.Config {
 		TokenField:      model.TokenField,
 		Retries:         model.Retries,
 		Stall:           model.StallTimeout,
+		MaxBytes:        model.MaxAnswerKiB << 10,
 		Options: llm.Options{
 			Temperature: model.Temperature, TopP: model.TopP, MaxTokens: model.MaxTokens, ReasoningEffort: model.ReasoningEffort,
 		},

@@ -47,8 +47,7 @@ func (b *Bot) Health(ctx context.Context) []Part {
 		part := Part{Name: l.name}
 		if l.failed() != nil {
 			part.Trouble = "stopped; see the log"
-		}
-		if prober, ok := l.adapter.(platform.Prober); ok {
+		} else if prober, ok := l.adapter.(platform.Prober); ok {
 			if err := prober.Ready(); err != nil {
 				part.Trouble = err.Error()
 			}

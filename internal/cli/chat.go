@@ -58,7 +58,7 @@ func (o *turnOptions) chat(cmd *cobra.Command, a *app.App, operator fabric.Opera
 			if err := o.respond(cmd, a, operator, line); err != nil && ctx.Err() == nil {
 				cmd.PrintErrln(explain(err))
 				if !interactive {
-					failed = errors.New("some lines got no answer")
+					failed = errors.New("some lines got no whole answer")
 				}
 			}
 		}

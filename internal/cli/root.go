@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"github.com/redis/go-redis/v9/logging"
 	"github.com/spf13/cobra"
 
 	"github.com/parley/parley/internal/app"
@@ -25,6 +26,8 @@ func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
+	// go-redis would print to standard error what it also returns as errors.
+	logging.Disable()
 
 	root, err := route(os.Args[1:])
 	if err == nil {

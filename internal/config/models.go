@@ -27,6 +27,7 @@ type Model struct {
 	AzureAPIVersion string        `key:"azure_api_version" form:"word"`
 	Retries         int           `key:"retries" max:"10" default:"3"`
 	StallTimeout    time.Duration `key:"stall_timeout" min:"100ms" max:"24h" default:"2m"`
+	MaxAnswerKiB    int           `key:"max_answer_kib" max:"4096"`
 }
 
 // NamedModel is a Model without the ecosystem's variables.
@@ -42,6 +43,7 @@ type NamedModel struct {
 	AzureAPIVersion string        `key:"azure_api_version" form:"word"`
 	Retries         int           `key:"retries" max:"10" default:"3"`
 	StallTimeout    time.Duration `key:"stall_timeout" min:"100ms" max:"24h" default:"2m"`
+	MaxAnswerKiB    int           `key:"max_answer_kib" max:"4096"`
 }
 
 // resolveModels fills in where each model is. A key goes only to the server that it

@@ -82,9 +82,7 @@ func TestATurnThatIsTakenOverCountsOnceTowardALimit(t *testing.T) {
 			victim.signal(signal)
 			_ = victim.wait()
 			w.answeredOnce(held.message, "You said: asker: one")
-			if signal == syscall.SIGKILL { // an instance that hands over reports its own attempt too
-				has(t, w.slash(asker, w.channel, "usage"), " 1 turn and")
-			}
+			has(t, w.slash(asker, w.channel, "usage"), " 1 turn and")
 			has(t, w.answer(w.mention(w.channel, "two")), "You said")
 			w.limited(w.asking(asker, w.channel), "Your limit of 2 questions")
 		})
@@ -97,7 +95,7 @@ func TestAnAnswerWithoutEndIsCancelledAtItsCap(t *testing.T) {
 		setting, notice string
 		delay           time.Duration
 	}{
-		"size": {"PARLEY_TURNS_TIMEOUT=10m", "it passed the size limit and was stopped", 0},
+		"size": {"PARLEY_MODEL_MAX_ANSWER_KIB=4", "it passed the size limit and was stopped", 0},
 		"time": {"PARLEY_TURNS_TIMEOUT=2s", "it reached the time limit", 500 * time.Millisecond},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -112,6 +110,7 @@ func TestAnAnswerWithoutEndIsCancelledAtItsCap(t *testing.T) {
 				})
 				answer := w.answer(w.mention(w.channel, "one"))
 				has(t, answer[max(len(answer)-200, 0):], c.notice)
+				equal(t, "an answer under 16 KiB", len(answer) < 16<<10, true)
 				w.model.WaitIdle()
 				// The stream never gave its count, and is paid for all the same.
 				w.limited(w.asking(asker, w.newChannel()), "Your budget of 100 tokens")

@@ -64,10 +64,14 @@ func (e *Engine) answer(ctx context.Context, view session.View, request Request)
 	defer cancel()
 	reply, err := p.converse(limited)
 	p.setup.Account.Model = p.model.Name
-	e.Usage.Record(p.setup.Account, usage.Amount{Turns: 1, Input: int64(p.used.Input), Output: int64(p.used.Output)})
 	if err != nil && limited.Err() != nil {
 		err = context.Cause(limited)
 	}
+	used := usage.Amount{Turns: 1, Input: int64(p.used.Input), Output: int64(p.used.Output)}
+	if err != nil && ctx.Err() != nil && !errors.Is(err, ErrStopped) {
+		used.Turns = 0 // the attempt that finishes the turn counts it
+	}
+	e.Usage.Record(p.setup.Account, used)
 	spoke := session.Turn{Messages: p.said}.Answer() != ""
 	switch {
 	case err != nil && ctx.Err() != nil && (!spoke || !errors.Is(err, ErrStopped)):

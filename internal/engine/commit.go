@@ -13,13 +13,20 @@ import (
 	"github.com/parley/parley/internal/library"
 	"github.com/parley/parley/internal/locate"
 	"github.com/parley/parley/internal/queue"
+	"github.com/parley/parley/internal/refusal"
 	"github.com/parley/parley/internal/session"
+	"github.com/parley/parley/internal/state"
 	"github.com/parley/parley/internal/storage"
 )
 
 // commitPatience is how long a finished answer waits for a store that is down,
 // before it is given up and the model is asked again.
 const commitPatience = 30 * time.Second
+
+// ErrStateMoved reports a turn that was not stored, since it changed a state that
+// someone without the lease changed too. That takes a store whose users do not
+// share their leases, or a session that was removed meanwhile.
+var ErrStateMoved = refusal.New(refusal.Conflict, "The session's state was changed during the turn, so the turn was not stored. Ask again.")
 
 // Commit stores the draft, and returns the turn that is now stored under its ID:
 // the draft's own, or one that another worker stored first.
@@ -42,7 +49,7 @@ func (e *Engine) Commit(ctx context.Context, held *lease.Lease, view session.Vie
 			stored, err = e.commitAfresh(ctx, held, view.Address, draft)
 			return err
 		})
-		if errors.Is(err, queue.ErrLost) {
+		if errors.Is(err, queue.ErrLost) || errors.Is(err, ErrStateMoved) {
 			err = backoff.Permanent(err)
 		}
 		return stored, err
@@ -63,6 +70,9 @@ func (e *Engine) commitAfresh(ctx context.Context, held *lease.Lease, at session
 	}
 	if stored != nil {
 		return *stored, nil
+	}
+	if p := draft.answered; p != nil && (p.replaced != nil || !bytes.Equal(p.state, p.prompt.State)) && !state.Equal(view.Head.State, p.view.Head.State) {
+		return session.Turn{}, ErrStateMoved
 	}
 	return draft.Turn, e.write(ctx, view, draft)
 }

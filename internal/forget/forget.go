@@ -94,7 +94,7 @@ func Before(ctx context.Context, store *session.Store, cutoff time.Time) (sessio
 // eachSession goes on past a session that fails, and returns the first failure.
 func eachSession(ctx context.Context, store *session.Store, prefix string, do func(session.Listing) error) (first error) {
 	for listing, err := range store.All(ctx, prefix) {
-		if err == nil {
+		if err = cmp.Or(err, listing.Unreadable); err == nil {
 			err = do(listing)
 		}
 		first = cmp.Or(first, err)

@@ -16,6 +16,8 @@ type Listing struct {
 	ID      string
 	Version int64
 	Head    Head
+	// Unreadable is set in place of Head, so that one bad session hides no other.
+	Unreadable error
 }
 
 // List returns up to limit sessions whose IDs start with prefix and sort after
@@ -28,9 +30,7 @@ func (s *Store) List(ctx context.Context, prefix, after string, limit int) ([]Li
 	listings := make([]Listing, len(stored))
 	for i, listing := range stored {
 		listings[i] = Listing{ID: listing.ID, Version: listing.Version}
-		if listings[i].Head, err = decodeHead(listing.Head); err != nil {
-			return nil, err
-		}
+		listings[i].Head, listings[i].Unreadable = decodeHead(listing.Head)
 	}
 	return listings, nil
 }
