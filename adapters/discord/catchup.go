@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/parley/parley/internal/cache"
+	"github.com/parley/parley/internal/pause"
 	"github.com/parley/parley/internal/platform"
 )
 
@@ -24,7 +26,7 @@ const (
 type gap struct {
 	carries func(guildID string) bool
 	// followed is read once, before any newer message moves a Last past the gap.
-	followed *cache[[]*missed]
+	followed *cache.Lookups[[]*missed]
 	stop     context.CancelFunc
 }
 
@@ -51,16 +53,16 @@ func (in *intake) catchUp(ctx context.Context, earlier *gap, carries func(guildI
 	in.catching.Go(func() {
 		retry := in.newBackoff(longestStoreRetry)
 		conversations, err := in.list(ctx, g)
-		for err != nil && in.backOff(ctx, retry, "cannot catch up on Discord yet", err) {
+		for err != nil && retry.After(ctx, "cannot catch up on Discord yet", err) {
 			conversations, err = in.list(ctx, g)
 		}
 		for _, conversation := range conversations {
-			for !in.lanes.add(conversation.channel(), 0, func() { in.fill(g, conversation.channel()) }) {
-				if !waitFor(ctx, in.timing.firstRetry) {
+			for !in.lanes.Add(conversation.channel(), 0, func() { in.fill(g, conversation.channel()) }) {
+				if !pause.For(ctx, in.timing.firstRetry) {
 					return
 				}
 			}
-			if !waitFor(ctx, catchUpPace) {
+			if !pause.For(ctx, catchUpPace) {
 				return
 			}
 		}
@@ -69,7 +71,7 @@ func (in *intake) catchUp(ctx context.Context, earlier *gap, carries func(guildI
 }
 
 func (in *intake) list(ctx context.Context, g *gap) ([]*missed, error) {
-	return g.followed.get(ctx, "", func(context.Context) (conversations []*missed, err error) {
+	return g.followed.Get(ctx, "", func(context.Context, string) (conversations []*missed, err error) {
 		err = in.try(func(ctx context.Context) error {
 			followed, err := in.coordinator.Followed(ctx, maxCaughtUp)
 			for _, conversation := range followed {

@@ -135,7 +135,7 @@ func (a *adapter) serversOf(ctx context.Context, place adapters.Place, person st
 
 // joinedServers stops at one more than can be searched.
 func (a *adapter) joinedServers(ctx context.Context) ([]string, error) {
-	return a.known.joined.get(ctx, "", func(ctx context.Context) (ids []string, err error) {
+	return a.known.joined.Get(ctx, "", func(ctx context.Context, _ string) (ids []string, err error) {
 		servers, err := fetch[[]subject](ctx, a, fmt.Sprint("/users/@me/guilds?limit=", maxSearchedServers+1))
 		if err != nil {
 			return nil, err

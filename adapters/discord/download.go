@@ -3,13 +3,13 @@ package discord
 import (
 	"context"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
 	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/download"
 )
 
 const (
@@ -21,9 +21,8 @@ var errForeignFile = &adapters.RefusedError{Reason: "It is not stored on Discord
 
 // Download sends no token: an attachment's address is signed.
 func (a *adapter) Download(ctx context.Context, file adapters.File, limit int) ([]byte, error) {
-	tooLarge := &adapters.RefusedError{Reason: fmt.Sprintf("It is over the limit of %d bytes.", limit)}
-	if file.Size > limit {
-		return nil, tooLarge
+	if err := download.CheckSize(file.Size, limit); err != nil {
+		return nil, err
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, file.URL, nil)
 	if err != nil || !a.holdsFiles(request.URL) {
@@ -47,14 +46,7 @@ func (a *adapter) Download(ctx context.Context, file adapters.File, limit int) (
 	default:
 		return nil, fmt.Errorf("discord: download a file: HTTP %d", response.StatusCode)
 	}
-	content, err := io.ReadAll(io.LimitReader(response.Body, int64(limit)+1))
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("discord: download a file: %w", err)
-	case len(content) > limit:
-		return nil, tooLarge
-	}
-	return content, nil
+	return download.Read(response.Body, limit)
 }
 
 func (a *adapter) holdsFiles(address *url.URL) bool {

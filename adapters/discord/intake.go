@@ -10,6 +10,8 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/cache"
+	"github.com/parley/parley/internal/lanes"
 	"github.com/parley/parley/internal/platform"
 )
 
@@ -19,6 +21,7 @@ const (
 	maxEventAge       = time.Hour
 	tryTimeout        = 15 * time.Second
 	longestStoreRetry = 5 * time.Second
+	maxBufferedBytes  = 64 << 20
 )
 
 // intake carries events to the inbox. Discord delivers an event only once, so it
@@ -31,18 +34,18 @@ type intake struct {
 
 	ctx      context.Context // outlasts Run's, until the lanes have drained
 	abandon  context.CancelFunc
-	lanes    *lanes
+	lanes    *lanes.Lanes
 	catching sync.WaitGroup
 	// texts holds a digest of recent messages, to tell an edit from an unfurl or a pin.
 	texts *lru.Cache[string, [sha256.Size]byte]
 }
 
 func newIntake(ctx context.Context, a *adapter, inbox adapters.Inbox) *intake {
-	in := &intake{adapter: a, inbox: inbox, lanes: &lanes{limit: a.timing.buffered, last: map[string]*laneJob{}}}
+	in := &intake{adapter: a, inbox: inbox, lanes: lanes.New(lanes.Limits{Jobs: a.timing.buffered, Bytes: maxBufferedBytes})}
 	in.reviser, _ = inbox.(platform.Reviser)
 	in.coordinator, _ = inbox.(platform.Coordinator)
 	in.ctx, in.abandon = context.WithCancel(context.WithoutCancel(ctx))
-	in.texts, _ = lru.New[string, [sha256.Size]byte](maxCached) // it fails only for a size under 1
+	in.texts = cache.NewLRU[[sha256.Size]byte](maxCached)
 	return in
 }
 
@@ -51,7 +54,7 @@ func (in *intake) close() {
 	defer in.abandon()
 	defer time.AfterFunc(in.timing.drain, in.abandon).Stop()
 	in.catching.Wait()
-	in.lanes.running.Wait()
+	in.lanes.Wait()
 }
 
 // add queues an event behind what its channel missed in a gap. It is false if
@@ -62,7 +65,7 @@ func (in *intake) add(event string, about subject, data json.RawMessage, missed 
 		return true
 	}
 	deadline := time.Now().Add(maxEventAge)
-	return in.lanes.add(about.ChannelID, len(data), func() {
+	return in.lanes.Add(about.ChannelID, len(data), func() {
 		in.persist(about.ChannelID, deadline, func() error {
 			in.fill(missed, about.ChannelID)
 			return in.try(work)
@@ -136,7 +139,7 @@ func (in *intake) try(work func(context.Context) error) error {
 func (in *intake) persist(channel string, deadline time.Time, try func() error) {
 	retry := in.newBackoff(longestStoreRetry)
 	for err := try(); err != nil; err = try() {
-		if isFinal(err) || time.Now().After(deadline) || !in.backOff(in.ctx, retry, "cannot take in a Discord event yet", err) {
+		if isFinal(err) || time.Now().After(deadline) || !retry.After(in.ctx, "cannot take in a Discord event yet", err) {
 			in.log.Error("gave up on a Discord event", "channel", channel, "error", err)
 			return
 		}

@@ -14,16 +14,12 @@ import (
 )
 
 const (
-	maxInteractions = 256
 	// firstResponseTime is what may be spent, of Discord's 3 s, before responding.
 	firstResponseTime = 2 * time.Second
 	callbackTimeout   = 3 * time.Second
-	commandTimeout    = 30 * time.Second // to run a command, and again to show its answer
 	electionTimeout   = time.Second
 	// tokenLifetime is how long an interaction can be answered.
 	tokenLifetime = 15 * time.Minute
-
-	busyNote = "I am running too many commands. Try again in a moment."
 )
 
 // interactions serves commands, buttons, menus and forms while Run runs.
@@ -45,7 +41,7 @@ func (a *adapter) serveInteractions(ctx context.Context, inbox adapters.Inbox) (
 	if !ok {
 		return func(json.RawMessage) {}, func() {}
 	}
-	s := &interactions{adapter: a, commander: commander, slots: make(chan struct{}, maxInteractions)}
+	s := &interactions{adapter: a, commander: commander, slots: make(chan struct{}, platform.MaxCommands)}
 	s.coordinator, _ = inbox.(platform.Coordinator)
 	registering, cancel := context.WithCancel(ctx)
 	s.work.Go(func() { a.register(registering, appCommands(commander.Commands())) })
@@ -86,7 +82,7 @@ func (x *exchange) start(ctx context.Context) (started bool) {
 			defer func() { <-s.slots }()
 			x.serve(ctx)
 		default:
-			x.decline(ctx, busyNote)
+			x.decline(ctx, platform.BusyNote)
 		}
 	})
 	return true

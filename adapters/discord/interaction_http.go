@@ -6,18 +6,16 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"io"
 	"net/http"
 	"strconv"
 	"time"
 
 	"github.com/bwmarrin/discordgo"
+
+	"github.com/parley/parley/internal/webhook"
 )
 
-const (
-	maxInteractionBytes = 1 << 20
-	maxClockSkew        = 5 * time.Minute
-)
+const maxClockSkew = 5 * time.Minute
 
 // Routes is empty without a public key: interactions then come over the gateway.
 func (a *adapter) Routes() map[string]http.Handler {
@@ -28,7 +26,7 @@ func (a *adapter) Routes() map[string]http.Handler {
 }
 
 func (a *adapter) serveSigned(w http.ResponseWriter, r *http.Request) {
-	body, status := a.readSigned(w, r)
+	body, status := webhook.ReadSigned(w, r, a.signed)
 	if status == http.StatusOK {
 		status = a.answerSigned(w, r, body)
 	}
@@ -45,23 +43,14 @@ func parsePublicKey(text string) (ed25519.PublicKey, error) {
 	return key, nil
 }
 
-// readSigned returns the body if Discord signed it in the last five minutes.
-func (a *adapter) readSigned(w http.ResponseWriter, r *http.Request) (body []byte, status int) {
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxInteractionBytes))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return nil, http.StatusRequestEntityTooLarge
-	} else if err != nil {
-		return nil, http.StatusBadRequest
-	}
-	timestamp := r.Header.Get("X-Signature-Timestamp")
+// signed reports whether Discord signed a request in the last five minutes.
+func (a *adapter) signed(header http.Header, body []byte) bool {
+	timestamp := header.Get("X-Signature-Timestamp")
 	seconds, timeErr := strconv.ParseInt(timestamp, 10, 64)
-	signature, signatureErr := hex.DecodeString(r.Header.Get("X-Signature-Ed25519"))
+	signature, signatureErr := hex.DecodeString(header.Get("X-Signature-Ed25519"))
 	key, keyErr := parsePublicKey(a.config.PublicKey)
-	if errors.Join(timeErr, signatureErr, keyErr) != nil ||
-		time.Since(time.Unix(seconds, 0)).Abs() > maxClockSkew || !ed25519.Verify(key, append([]byte(timestamp), body...), signature) {
-		return nil, http.StatusUnauthorized
-	}
-	return body, http.StatusOK
+	return errors.Join(timeErr, signatureErr, keyErr) == nil &&
+		time.Since(time.Unix(seconds, 0)).Abs() <= maxClockSkew && ed25519.Verify(key, append([]byte(timestamp), body...), signature)
 }
 
 // answerSigned writes the first response, or returns the status to refuse with.
@@ -91,12 +80,7 @@ func (a *adapter) answerSigned(w http.ResponseWriter, r *http.Request, body []by
 	return http.StatusOK
 }
 
-// writeResponse flushes, so that a deferral precedes what fills it.
 func writeResponse(w http.ResponseWriter, response firstResponse) (written bool) {
 	encoded, _ := json.Marshal(response) // it holds only strings and numbers
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Content-Length", strconv.Itoa(len(encoded)))
-	_, err := w.Write(encoded)
-	_ = http.NewResponseController(w).Flush()
-	return err == nil
+	return webhook.Answer(w, encoded)
 }

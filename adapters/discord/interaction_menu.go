@@ -44,7 +44,7 @@ func (p picker) searchForm() firstResponse {
 
 // menu offers the values that match search. ok is false if there is nothing to offer.
 func (x *exchange) menu(ctx context.Context, p picker, prompt, search string) (body messageBody, ok bool) {
-	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
+	ctx, cancel := context.WithTimeout(ctx, platform.CommandTimeout)
 	defer cancel()
 	values := x.suggest(ctx, p.call(search), p.argument, maxChoices+1)
 	menu := component{Type: discordgo.SelectMenuComponent, CustomID: p.id(actionPick), Placeholder: prompt}

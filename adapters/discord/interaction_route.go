@@ -75,7 +75,7 @@ func (x *exchange) locate(ctx context.Context, request platform.Call, target str
 }
 
 func (x *exchange) run(ctx context.Context, request platform.Call, target string) platform.Response {
-	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
+	ctx, cancel := context.WithTimeout(ctx, platform.CommandTimeout)
 	defer cancel()
 	located, ok := x.locate(ctx, request, target)
 	if !ok {

@@ -114,7 +114,7 @@ func (x *exchange) fill(ctx context.Context, body messageBody, documents ...plat
 
 // changeResponse edits or deletes the response, either of which is safe to repeat.
 func (x *exchange) changeResponse(ctx context.Context, method string, body any) error {
-	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
+	ctx, cancel := context.WithTimeout(ctx, platform.CommandTimeout)
 	defer cancel()
 	path := "/webhooks/" + x.in.Application + "/" + x.in.Token + "/messages/@original"
 	_, err := backoff.Retry(ctx, func() (none, error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/fakes"
 	"github.com/parley/parley/internal/platform"
+	"github.com/parley/parley/internal/webhook"
 )
 
 func TestTwoInstancesGiveOnePrivateResponseThatNotifiesNobody(t *testing.T) {
@@ -155,10 +156,10 @@ func TestAnyOf500PatternsCanBeRunOnAMessage(t *testing.T) {
 func TestCommandsPastTheLimitAreDeclinedAtOnce(t *testing.T) {
 	s := newStage(t, saying("result"))
 	slots := s.connect().out.interactions.Load().slots
-	for range maxInteractions {
+	for range platform.MaxCommands {
 		slots <- struct{}{}
 	}
-	expectSame(t, "replies", shownTexts(s.typed("help", nil).WaitReplies(1)), []string{busyNote})
+	expectSame(t, "replies", shownTexts(s.typed("help", nil).WaitReplies(1)), []string{platform.BusyNote})
 }
 
 func TestSignedInteractions(t *testing.T) {
@@ -183,7 +184,7 @@ func TestSignedInteractions(t *testing.T) {
 		"wrong signature": {fakes.DiscordRawRequest{Signature: strings.Repeat("ab", 64)}, http.StatusUnauthorized},
 		"stale":           {fakes.DiscordRawRequest{Timestamp: time.Now().Add(-6 * time.Minute)}, http.StatusUnauthorized},
 		"from the future": {fakes.DiscordRawRequest{Timestamp: time.Now().Add(6 * time.Minute)}, http.StatusUnauthorized},
-		"too large":       {fakes.DiscordRawRequest{Body: make([]byte, maxInteractionBytes+1)}, http.StatusRequestEntityTooLarge},
+		"too large":       {fakes.DiscordRawRequest{Body: make([]byte, webhook.MaxBody+1)}, http.StatusRequestEntityTooLarge},
 		"not JSON":        {fakes.DiscordRawRequest{Body: []byte("{")}, http.StatusBadRequest},
 		"repeated":        {fakes.DiscordRawRequest{Body: help.Body}, http.StatusConflict},
 	} {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/bwmarrin/discordgo"
 
+	"github.com/parley/parley/internal/pause"
 	"github.com/parley/parley/internal/platform"
 )
 
@@ -45,7 +46,7 @@ func (l *logins) await(ctx context.Context, s *shard) (string, error) {
 		} else if wait = l.takeTurn(ctx, s.id%buckets); wait <= 0 {
 			return offer.URL, nil
 		}
-		if !waitFor(ctx, wait) {
+		if !pause.For(ctx, wait) {
 			return "", ctx.Err()
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"github.com/bwmarrin/discordgo"
 
 	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/cache"
+	"github.com/parley/parley/internal/pause"
 )
 
 const (
@@ -20,19 +22,22 @@ const (
 	layoutAge = 5 * time.Minute
 	// memberAge bounds how long a person keeps the rights of a role that was taken
 	// away: the gateway reports that only with a privileged intent.
-	memberAge  = time.Minute
+	memberAge = time.Minute
+	// refusalAge keeps a lookup that Discord refuses from costing a call per message:
+	// too many refusals get an address banned.
+	refusalAge = 10 * time.Second
 	briefLimit = 2 * time.Second
 )
 
 // lookups remembers what Discord has said. Its values are shared, so never changed.
 type lookups struct {
-	self     *cache[identity]
-	places   *cache[adapters.Place]
-	channels *cache[*discordgo.Channel]
-	guilds   *cache[*guild]
-	members  *cache[*discordgo.Member]
-	users    *cache[*discordgo.User]
-	joined   *cache[[]string]
+	self     *cache.Lookups[identity]
+	places   *cache.Lookups[adapters.Place]
+	channels *cache.Lookups[*discordgo.Channel]
+	guilds   *cache.Lookups[*guild]
+	members  *cache.Lookups[*discordgo.Member]
+	users    *cache.Lookups[*discordgo.User]
+	joined   *cache.Lookups[[]string]
 }
 
 func newLookups() lookups {
@@ -47,21 +52,34 @@ func newLookups() lookups {
 	}
 }
 
+// newCache remembers an answer for age, a refusal briefly, and no other failure.
+func newCache[V any](size int, age time.Duration) *cache.Lookups[V] {
+	return cache.NewLookups[V](size, func(err error) time.Duration {
+		switch {
+		case err == nil:
+			return age
+		case isFinal(err):
+			return refusalAge
+		}
+		return 0
+	})
+}
+
 // notice forgets what an event has put out of date.
 func (l lookups) notice(event string, about subject) {
 	switch event {
 	case "READY": // changes may have been missed
-		l.channels.forgetAll()
-		l.guilds.forgetAll()
+		l.channels.ForgetAll()
+		l.guilds.ForgetAll()
 	case "CHANNEL_UPDATE", "CHANNEL_DELETE", "THREAD_UPDATE", "THREAD_DELETE":
-		l.channels.forget(pathOfChannel(about.ID))
+		l.channels.Forget(pathOfChannel(about.ID))
 	case "GUILD_CREATE", "GUILD_UPDATE", "GUILD_DELETE":
-		l.guilds.forget(pathOfGuild(about.ID))
-		l.joined.forgetAll()
+		l.guilds.Forget(pathOfGuild(about.ID))
+		l.joined.ForgetAll()
 	case "GUILD_ROLE_CREATE", "GUILD_ROLE_UPDATE", "GUILD_ROLE_DELETE":
-		l.guilds.forget(pathOfGuild(about.GuildID))
+		l.guilds.Forget(pathOfGuild(about.GuildID))
 	case "GUILD_MEMBER_UPDATE":
-		l.members.forget(pathOfMember(about.GuildID, about.User.ID))
+		l.members.Forget(pathOfMember(about.GuildID, about.User.ID))
 	}
 }
 
@@ -92,7 +110,7 @@ type applicationInfo struct {
 }
 
 func (a *adapter) identity(ctx context.Context) (identity, error) {
-	return a.known.self.get(ctx, "", func(ctx context.Context) (identity, error) {
+	return a.known.self.Get(ctx, "", func(ctx context.Context, _ string) (identity, error) {
 		user, err := fetch[discordgo.User](ctx, a, "/users/@me")
 		if err != nil {
 			return identity{}, err
@@ -119,7 +137,7 @@ func (a *adapter) guildByID(ctx context.Context, id string) (*guild, error) {
 // memberOf returns nil for someone who is not in the server.
 func (a *adapter) memberOf(ctx context.Context, guildID, userID string) (*discordgo.Member, error) {
 	path := pathOfMember(guildID, userID)
-	return a.known.members.get(ctx, path, func(ctx context.Context) (*discordgo.Member, error) {
+	return a.known.members.Get(ctx, path, func(ctx context.Context, _ string) (*discordgo.Member, error) {
 		member, err := fetch[discordgo.Member](ctx, a, path)
 		if code := errorCode(err); code == discordgo.ErrCodeUnknownMember || code == discordgo.ErrCodeUnknownUser {
 			return nil, nil
@@ -134,14 +152,14 @@ func pathOfMember(guildID, userID string) string {
 	return pathOfGuild(guildID) + "/members/" + url.PathEscape(userID)
 }
 
-func remembered[T any](ctx context.Context, a *adapter, from *cache[*T], path string) (*T, error) {
-	return from.get(ctx, path, func(ctx context.Context) (*T, error) { return fetch[T](ctx, a, path) })
+func remembered[T any](ctx context.Context, a *adapter, from *cache.Lookups[*T], path string) (*T, error) {
+	return from.Get(ctx, path, func(ctx context.Context, _ string) (*T, error) { return fetch[T](ctx, a, path) })
 }
 
 // fetch reads from the API, waiting out one brief rate limit.
 func fetch[T any](ctx context.Context, a *adapter, path string) (*T, error) {
 	value, err := call[T](ctx, a.rest, http.MethodGet, path, nil)
-	if wait := pauseAskedBy(err); wait > 0 && wait <= briefLimit && waitFor(ctx, wait) {
+	if wait := pause.AskedBy(err); wait > 0 && wait <= briefLimit && pause.For(ctx, wait) {
 		value, err = call[T](ctx, a.rest, http.MethodGet, path, nil)
 	}
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/text"
 )
 
 // maxResolved is how many different mentions are looked up for one text.
@@ -15,38 +16,23 @@ const maxResolved = 50
 // mentionOrCode matches code too, since a mention in it is only text.
 var mentionOrCode = regexp.MustCompile("(?s)```.*?```|`[^`\n]+`|<(@[!&]?|#)([0-9]{1,20})>")
 
-// salutation is what sets off a mention that opens a message, as in "@Parley: hello".
-var salutation = regexp.MustCompile(`^[ \x{a0}]*(?:[,:](?:[ \x{a0}]+|\n|$))?[\r\n]*`)
-
 // withoutMentions takes out the mentions of ids with the spacing that set them off,
-// and reports whether there were any. Indentation and line breaks within the text stay.
-func withoutMentions(text string, ids []string) (rest string, mentioned bool) {
-	const blanks = " \u00a0"
-	for _, at := range slices.Backward(mentionOrCode.FindAllStringSubmatchIndex(text, -1)) {
-		if at[2] < 0 || text[at[2]] != '@' || !slices.Contains(ids, text[at[4]:at[5]]) {
-			continue
+// and reports whether there were any.
+func withoutMentions(source string, ids []string) (rest string, mentioned bool) {
+	var kept []byte
+	rest = source
+	for _, at := range mentionOrCode.FindAllStringSubmatchIndex(source, -1) {
+		if at[2] >= 0 && source[at[2]] == '@' && slices.Contains(ids, source[at[4]:at[5]]) {
+			kept, rest = text.CloseGap(append(kept, source[len(source)-len(rest):at[0]]...), source[at[1]:])
+			mentioned = true
 		}
-		before, after := text[:at[0]], text[at[1]:]
-		switch next := strings.TrimLeft(after, blanks); {
-		case strings.TrimSpace(before) == "":
-			text = salutation.ReplaceAllString(after, "")
-		case next == "":
-			text = strings.TrimRight(before, blanks+"\r\n")
-		case strings.ContainsAny(after[:1], ",.?!") || strings.ContainsAny(next[:1], "\r\n"):
-			text = strings.TrimRight(before, blanks) + next
-		case strings.TrimRight(before, blanks+"\n") != before:
-			text = before + next
-		default:
-			text = before + after
-		}
-		mentioned = true
 	}
-	return text, mentioned
+	return string(kept) + rest, mentioned
 }
 
-func (a *adapter) Resolve(ctx context.Context, place adapters.Place, text string) string {
+func (a *adapter) Resolve(ctx context.Context, place adapters.Place, source string) string {
 	names := map[string]string{}
-	return mentionOrCode.ReplaceAllStringFunc(text, func(match string) string {
+	return mentionOrCode.ReplaceAllStringFunc(source, func(match string) string {
 		if _, seen := names[match]; !seen && match[0] == '<' && len(names) < maxResolved {
 			parts := mentionOrCode.FindStringSubmatch(match)
 			names[match] = a.nameOf(ctx, place, parts[1], parts[2])

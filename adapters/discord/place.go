@@ -15,7 +15,7 @@ func (a *adapter) placeOf(ctx context.Context, guildID, channelID string) (adapt
 	if guildID == "" {
 		return adapters.Place{Channel: channelID, Direct: true}, nil
 	}
-	return a.known.places.get(ctx, guildID+"/"+channelID, func(ctx context.Context) (adapters.Place, error) {
+	return a.known.places.Get(ctx, guildID+"/"+channelID, func(ctx context.Context, _ string) (adapters.Place, error) {
 		channel, err := a.channelByID(ctx, channelID)
 		if err != nil {
 			return adapters.Place{}, err

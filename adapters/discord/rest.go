@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/bwmarrin/discordgo"
+
+	"github.com/parley/parley/adapters"
 )
 
 const (
@@ -110,4 +112,10 @@ func statusOf(err error) int {
 		return failed.status
 	}
 	return 0
+}
+
+// isFinal reports a refusal that another try would meet too.
+func isFinal(err error) bool {
+	_, refused := errors.AsType[*adapters.RefusedError](err)
+	return refused || statusOf(err)/100 == 4
 }

@@ -14,6 +14,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/cache"
 )
 
 const (
@@ -33,8 +34,7 @@ type restTransport struct {
 }
 
 func newRESTTransport(base *url.URL) *restTransport {
-	pauses, _ := lru.New[string, time.Time](maxPauses) // it fails only for a size under 1
-	return &restTransport{base: base, pauses: pauses}
+	return &restTransport{base: base, pauses: cache.NewLRU[time.Time](maxPauses)}
 }
 
 // RoundTrip implements http.RoundTripper.

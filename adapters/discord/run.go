@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/bwmarrin/discordgo"
-	"github.com/cenkalti/backoff/v5"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/pause"
 )
 
 const longestRetry = 30 * time.Second
@@ -88,42 +88,12 @@ func (a *adapter) signIn(ctx context.Context) (self identity, shards int, err er
 			return self, cmp.Or(a.config.Shards, min(max(offer.Shards, 1), maxShards)), nil
 		case statusOf(err) == http.StatusUnauthorized:
 			return self, 0, errBadToken
-		case !a.backOff(ctx, retry, "cannot sign in to Discord", err):
+		case !retry.After(ctx, "cannot sign in to Discord", err):
 			return self, 0, nil
 		}
 	}
 }
 
-func (a *adapter) newBackoff(longest time.Duration) *backoff.ExponentialBackOff {
-	retry := backoff.NewExponentialBackOff()
-	retry.InitialInterval, retry.MaxInterval, retry.Multiplier = a.timing.firstRetry, longest, 2
-	return retry
-}
-
-// backOff logs a failure and waits for the next try. It is false if ctx has ended.
-func (a *adapter) backOff(ctx context.Context, retry backoff.BackOff, problem string, cause error) bool {
-	if ctx.Err() != nil {
-		return false
-	}
-	wait := max(retry.NextBackOff(), pauseAskedBy(cause))
-	a.log.Warn(problem, "error", cause, "retry_in", wait.Round(time.Millisecond))
-	return waitFor(ctx, wait)
-}
-
-// pauseAskedBy is 0 unless err is a rate limit.
-func pauseAskedBy(err error) time.Duration {
-	if limited, ok := errors.AsType[*adapters.RateLimitError](err); ok {
-		return limited.RetryAfter
-	}
-	return 0
-}
-
-// waitFor is false if ctx ends first.
-func waitFor(ctx context.Context, wait time.Duration) bool {
-	select {
-	case <-time.After(wait):
-		return true
-	case <-ctx.Done():
-		return false
-	}
+func (a *adapter) newBackoff(longest time.Duration) pause.Backoff {
+	return pause.NewBackoff(a.log, a.timing.firstRetry, longest)
 }

@@ -13,6 +13,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/cache"
 	"github.com/parley/parley/internal/markdown"
 	"github.com/parley/parley/internal/platform"
 )
@@ -40,7 +41,7 @@ type recent[V any] struct {
 }
 
 func (r *recent[V]) cache() *lru.Cache[string, V] {
-	r.once.Do(func() { r.values, _ = lru.New[string, V](maxRecent) }) // it fails only for a size under 1
+	r.once.Do(func() { r.values = cache.NewLRU[V](maxRecent) })
 	return r.values
 }
 

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/gorilla/websocket"
+
+	"github.com/parley/parley/internal/pause"
 )
 
 const (
@@ -80,12 +82,12 @@ func (s *shard) supervise(ctx context.Context) error {
 		if c.greeted && s.session.ID == "" {
 			retry = relogin
 		}
-		if !s.backOff(ctx, retry, fmt.Sprintf("no connection to Discord's gateway (shard %d of %d)", s.id+1, s.count), err) {
+		if !retry.After(ctx, fmt.Sprintf("no connection to Discord's gateway (shard %d of %d)", s.id+1, s.count), err) {
 			return nil
 		}
 		// Discord keeps the events that there is no room for, and replays them.
-		for errors.Is(err, errBacklog) && !s.intake.lanes.halfEmpty() {
-			if !waitFor(ctx, s.timing.firstRetry) {
+		for errors.Is(err, errBacklog) && !s.intake.lanes.HalfEmpty() {
+			if !pause.For(ctx, s.timing.firstRetry) {
 				return nil
 			}
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/markdown"
+	"github.com/parley/parley/internal/pause"
 	"github.com/parley/parley/internal/platform"
 )
 
@@ -69,7 +70,7 @@ func advice(err error) string {
 // works where the bot is not a member. If it cannot carry them all, its last use
 // is kept for saying that some are missing.
 func (a *adapter) answer(ctx context.Context, call platform.Call, responseURL string, pieces []string) {
-	showing, cancel := context.WithTimeout(ctx, commandTimeout)
+	showing, cancel := context.WithTimeout(ctx, platform.CommandTimeout)
 	defer cancel()
 	byURL := len(pieces)
 	if responseURL == "" {
@@ -120,7 +121,7 @@ func (a *adapter) whisperPatiently(ctx context.Context, call platform.Call, text
 	for {
 		err := a.Whisper(ctx, call.Place, call.Caller, text)
 		limited, ok := errors.AsType[*adapters.RateLimitError](err)
-		if !ok || limited.RetryAfter >= commandTimeout || !sleep(ctx, limited.RetryAfter) {
+		if !ok || limited.RetryAfter >= platform.CommandTimeout || !pause.For(ctx, limited.RetryAfter) {
 			return err
 		}
 	}

@@ -5,18 +5,13 @@ import (
 	"context"
 	"crypto/rand"
 	"strings"
-	"time"
 
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/platform"
 )
 
 const (
-	maxCommands    = 256
-	commandTimeout = 30 * time.Second // to run a command, and again to show its answer
-
 	noCommandsNote = "This bot has no commands."
-	busyNote       = "I am running too many commands. Try again in a moment."
 )
 
 // slashCommand's trigger and response URL come with interactions too.
@@ -57,7 +52,7 @@ func (d *dispatcher) reserve() (refusal string) {
 	case d.commands <- struct{}{}:
 		return ""
 	default:
-		return busyNote
+		return platform.BusyNote
 	}
 }
 
@@ -83,7 +78,7 @@ func (d *dispatcher) later(ack ackFunc, work func()) {
 
 // run offers forms only with a trigger, which opening one needs.
 func (d *dispatcher) run(ctx context.Context, call platform.Call, trigger string) platform.Response {
-	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
+	ctx, cancel := context.WithTimeout(ctx, platform.CommandTimeout)
 	defer cancel()
 	call.ID = cmp.Or(call.ID, trigger, rand.Text())
 	if trigger != "" {

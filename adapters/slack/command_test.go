@@ -121,10 +121,10 @@ func TestCommandsPastTheLimitAreToldToWait(t *testing.T) {
 		defer close(release)
 		b.host.onCommand = func(context.Context, platform.Call) string { <-release; return "" }
 		b.start()
-		for range maxCommands {
+		for range platform.MaxCommands {
 			b.slash("status")
 		}
-		if got := b.slash("status").Replies(); len(got) != 1 || got[0].Text != busyNote {
+		if got := b.slash("status").Replies(); len(got) != 1 || got[0].Text != platform.BusyNote {
 			t.Errorf("replies %+v", got)
 		}
 	})

@@ -5,15 +5,31 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	slackapi "github.com/slack-go/slack"
 
 	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/pause"
 	"github.com/parley/parley/internal/platform"
 )
 
+const (
+	maxCached = 10_000 // of each kind
+	// failedLookupAge keeps a missing scope or an outage from costing a call per turn.
+	failedLookupAge = 10 * time.Second
+)
+
+// keepFor is how long the outcome of a lookup is remembered.
+func (a *adapter) keepFor(err error) time.Duration {
+	if err != nil {
+		return cmp.Or(pause.AskedBy(err), failedLookupAge)
+	}
+	return a.timing.directory
+}
+
 func (a *adapter) Person(ctx context.Context, _ adapters.Place, id string) (platform.Profile, error) {
-	return a.profiles.get(ctx, id, a.timing.directory, a.lookUpPerson)
+	return a.profiles.Get(ctx, id, a.lookUpPerson)
 }
 
 func (a *adapter) lookUpPerson(ctx context.Context, id string) (platform.Profile, error) {
@@ -55,7 +71,7 @@ type conversation struct {
 }
 
 func (a *adapter) Channel(ctx context.Context, place adapters.Place) (platform.Channel, error) {
-	found, err := a.channels.get(ctx, place.Channel, a.timing.directory, a.lookUpChannel)
+	found, err := a.channels.Get(ctx, place.Channel, a.lookUpChannel)
 	return found.Channel, err
 }
 
@@ -77,7 +93,7 @@ func (a *adapter) InGroup(ctx context.Context, _ adapters.Place, person, group s
 	if !strings.HasPrefix(group, "S") {
 		return false, nil
 	}
-	members, err := a.groups.get(ctx, group, a.timing.directory, a.lookUpMembers)
+	members, err := a.groups.Get(ctx, group, a.lookUpMembers)
 	return slices.Contains(members, person), err
 }
 

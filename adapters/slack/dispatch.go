@@ -8,10 +8,11 @@ import (
 
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/platform"
+	"github.com/parley/parley/internal/webhook"
 )
 
 // maxPayload bounds a request's body and a socket's message.
-const maxPayload = 1 << 20
+const maxPayload = webhook.MaxBody
 
 // The kinds of delivery, as Socket Mode names them.
 const (
@@ -66,7 +67,7 @@ type dispatcher struct {
 
 func newDispatcher(a *adapter, inbox adapters.Inbox, self identity) *dispatcher {
 	commander, _ := inbox.(platform.Commander)
-	return &dispatcher{adapter: a, inbox: inbox, commander: commander, self: self, commands: make(chan struct{}, maxCommands)}
+	return &dispatcher{adapter: a, inbox: inbox, commander: commander, self: self, commands: make(chan struct{}, platform.MaxCommands)}
 }
 
 // handle calls ack, unless Slack should send the delivery again. What it has

@@ -3,14 +3,13 @@ package slack
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"path"
 	"strings"
 
 	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/download"
 )
 
 const maxRedirects = 3
@@ -52,8 +51,8 @@ func (a *adapter) Download(ctx context.Context, file adapters.File, limit int) (
 		}
 		file.URL, file.Type, file.Size = info.URLPrivate, info.Mimetype, info.Size
 	}
-	if file.Size > limit {
-		return nil, tooLarge(limit)
+	if err := download.CheckSize(file.Size, limit); err != nil {
+		return nil, err
 	}
 	reply, err := a.fetch(ctx, file.URL)
 	if err != nil {
@@ -63,14 +62,7 @@ func (a *adapter) Download(ctx context.Context, file adapters.File, limit int) (
 	if err := checkDownload(reply, file); err != nil {
 		return nil, err
 	}
-	content, err := io.ReadAll(io.LimitReader(reply.Body, int64(limit)+1))
-	if err != nil {
-		return nil, translate("download", err)
-	}
-	if len(content) > limit {
-		return nil, tooLarge(limit)
-	}
-	return content, nil
+	return download.Read(reply.Body, limit)
 }
 
 // fetch follows redirects itself, to check each address before the token goes there.
@@ -123,12 +115,4 @@ func (a *adapter) isOwnHost(address *url.URL) bool {
 	}
 	host := "." + strings.ToLower(address.Host)
 	return address.Scheme == "https" && (strings.HasSuffix(host, ".slack.com") || strings.HasSuffix(host, ".slack-gov.com"))
-}
-
-func tooLarge(limit int) error {
-	size := fmt.Sprintf("%d bytes", limit)
-	if limit >= 10<<10 {
-		size = fmt.Sprintf("%d KiB", limit>>10)
-	}
-	return &adapters.RefusedError{Reason: "It is over the limit of " + size + "."}
 }

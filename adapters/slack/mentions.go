@@ -49,13 +49,13 @@ func (a *adapter) nameOf(ctx context.Context, place adapters.Place, kind, id str
 		return profile.Name
 	case "#":
 		// The bot may be in a private channel whose name these readers cannot see.
-		channel, _ := a.channels.get(ctx, id, a.timing.directory, a.lookUpChannel)
+		channel, _ := a.channels.Get(ctx, id, a.lookUpChannel)
 		if channel.private && id != place.Channel {
 			return ""
 		}
 		return channel.Name
 	}
-	handles, _ := a.handles.get(ctx, "", a.timing.directory, a.lookUpHandles)
+	handles, _ := a.handles.Get(ctx, "", a.lookUpHandles)
 	return handles[id]
 }
 

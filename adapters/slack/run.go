@@ -7,9 +7,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
-
 	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/pause"
 )
 
 const longestRetry = 30 * time.Second
@@ -70,7 +69,7 @@ func (a *adapter) signIn(ctx context.Context) (*identity, error) {
 			return self, nil
 		case isBadToken(err):
 			return nil, fmt.Errorf("slack: the bot token was refused (%s): %s", errorCode(err), botTokenFix)
-		case !a.pause(ctx, retry, "cannot sign in to Slack", err):
+		case !retry.After(ctx, "cannot sign in to Slack", err):
 			return nil, nil
 		}
 	}
@@ -92,30 +91,6 @@ func (a *adapter) identify(ctx context.Context) (*identity, error) {
 	return self, nil
 }
 
-func (a *adapter) newBackoff() *backoff.ExponentialBackOff {
-	retry := backoff.NewExponentialBackOff()
-	retry.InitialInterval, retry.MaxInterval, retry.Multiplier = a.timing.firstRetry, longestRetry, 2
-	return retry
-}
-
-// pause logs a failure and waits for the next try. It is false if ctx has ended.
-func (a *adapter) pause(ctx context.Context, retry backoff.BackOff, problem string, cause error) bool {
-	if ctx.Err() != nil {
-		return false
-	}
-	wait := retry.NextBackOff()
-	if limited, ok := errors.AsType[*adapters.RateLimitError](cause); ok {
-		wait = max(wait, limited.RetryAfter)
-	}
-	a.log.Warn(problem, "error", cause, "retry_in", wait.Round(time.Millisecond))
-	return sleep(ctx, wait)
-}
-
-func sleep(ctx context.Context, wait time.Duration) bool {
-	select {
-	case <-time.After(wait):
-		return true
-	case <-ctx.Done():
-		return false
-	}
+func (a *adapter) newBackoff() pause.Backoff {
+	return pause.NewBackoff(a.log, a.timing.firstRetry, longestRetry)
 }

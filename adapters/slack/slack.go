@@ -17,6 +17,7 @@ import (
 	slackapi "github.com/slack-go/slack"
 
 	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/cache"
 	"github.com/parley/parley/internal/platform"
 )
 
@@ -66,10 +67,10 @@ type adapter struct {
 	dispatch atomic.Pointer[dispatcher] // nil until Run has signed in
 	sockets  atomic.Int32               // connections that Slack has greeted
 
-	profiles *cache[platform.Profile]
-	channels *cache[conversation]
-	groups   *cache[[]string]          // of members
-	handles  *cache[map[string]string] // of groups
+	profiles *cache.Lookups[platform.Profile]
+	channels *cache.Lookups[conversation]
+	groups   *cache.Lookups[[]string]          // of members
+	handles  *cache.Lookups[map[string]string] // of groups
 
 	streams  *lru.Cache[string, stream]
 	statuses *lru.Cache[string, string] // what each thread's status was last set for
@@ -106,7 +107,7 @@ func New(config Config) (adapters.Adapter, error) {
 		return nil, err
 	}
 	client := newHTTPClient()
-	return &adapter{
+	a := &adapter{
 		api: slackapi.New(botToken, slackapi.OptionAppLevelToken(appToken),
 			slackapi.OptionAPIURL(endpoint.String()), slackapi.OptionHTTPClient(client)),
 		client:        client,
@@ -117,12 +118,8 @@ func New(config Config) (adapters.Adapter, error) {
 		log:           cmp.Or(config.Logger, slog.Default()).With("platform", "slack"),
 		socketMode:    appToken != "",
 		signingSecret: secret,
-		profiles:      newCache[platform.Profile](),
-		channels:      newCache[conversation](),
-		handles:       newCache[map[string]string](),
-		groups:        newCache[[]string](),
-		streams:       newLRU[stream](maxStreams),
-		statuses:      newLRU[string](maxStreams),
+		streams:       cache.NewLRU[stream](maxStreams),
+		statuses:      cache.NewLRU[string](maxStreams),
 		timing: timing{
 			receive:    2500 * time.Millisecond,
 			ping:       5 * time.Second,
@@ -130,7 +127,12 @@ func New(config Config) (adapters.Adapter, error) {
 			firstRetry: 250 * time.Millisecond,
 			directory:  5 * time.Minute,
 		},
-	}, nil
+	}
+	a.profiles = cache.NewLookups[platform.Profile](maxCached, a.keepFor)
+	a.channels = cache.NewLookups[conversation](maxCached, a.keepFor)
+	a.groups = cache.NewLookups[[]string](maxCached, a.keepFor)
+	a.handles = cache.NewLookups[map[string]string](maxCached, a.keepFor)
+	return a, nil
 }
 
 func (*adapter) Name() string { return "slack" }

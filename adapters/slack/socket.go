@@ -10,6 +10,9 @@ import (
 	"time"
 
 	"github.com/gorilla/websocket"
+
+	"github.com/parley/parley/internal/lanes"
+	"github.com/parley/parley/internal/pause"
 )
 
 const (
@@ -37,7 +40,7 @@ type socket struct {
 	adapter  *adapter
 	conn     *websocket.Conn
 	dispatch *dispatcher
-	lanes    *lanes
+	lanes    *lanes.Lanes
 	// ending gets the first reason to dial a successor. It has room for one.
 	ending chan error
 
@@ -58,7 +61,7 @@ func (s *socket) serve(ctx context.Context) {
 	pinging, stopPinging := context.WithCancel(ctx)
 	var pinger sync.WaitGroup
 	pinger.Go(func() {
-		for sleep(pinging, s.adapter.timing.ping) {
+		for pause.For(pinging, s.adapter.timing.ping) {
 			s.control(websocket.PingMessage, nil)
 		}
 		s.stopReading(0)
@@ -135,7 +138,7 @@ func (s *socket) take(ctx context.Context, in *envelope) {
 		lane = channel
 	}
 	s.pending.Add(1)
-	if !s.lanes.add(lane, handle) {
+	if !s.lanes.Add(lane, 0, handle) {
 		s.pending.Done()
 		s.adapter.log.Warn("too many events are waiting; left one unacknowledged", "channel", in.Payload.Event.Channel)
 	}

@@ -3,9 +3,7 @@ package slack
 import (
 	"context"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -129,35 +127,5 @@ func TestASlowChannelKeepsItsOrderAndStallsNoOther(t *testing.T) {
 	}
 	if want := []string{"elsewhere", "1", "2", "3", "4"}; !slices.Equal(order, want) {
 		t.Errorf("order %q, want %q", order, want)
-	}
-}
-
-func TestLanesRefuseWorkPastTheirLimits(t *testing.T) {
-	for name, c := range map[string]struct{ keys, want int }{
-		"one channel":   {1, maxLaneWaiting},
-		"some channels": {8, maxWaiting},
-		"all channels":  {maxLanes, maxWaiting},
-	} {
-		t.Run(name, func(t *testing.T) {
-			l, release := newLanes(), make(chan struct{})
-			var busy sync.WaitGroup
-			busy.Add(c.keys)
-			for key := range c.keys {
-				l.add(strconv.Itoa(key), func() { busy.Done(); <-release })
-			}
-			busy.Wait()
-			if c.keys == maxLanes && l.add("one more", func() {}) {
-				t.Error("opened a lane past the limit")
-			}
-			taken := 0
-			for taken <= maxWaiting && l.add(strconv.Itoa(taken%c.keys), func() {}) {
-				taken++
-			}
-			close(release)
-			l.wait()
-			if taken != c.want || len(l.queues) != 0 || l.waiting != 0 {
-				t.Errorf("took %d, want %d; left %d lanes and %d jobs", taken, c.want, len(l.queues), l.waiting)
-			}
-		})
 	}
 }

@@ -10,6 +10,8 @@ import (
 
 	"github.com/gorilla/websocket"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/parley/parley/internal/lanes"
 )
 
 const (
@@ -27,27 +29,28 @@ var errSocketModeOff = errors.New("slack: Socket Mode is turned off for the app:
 // queued acknowledgements when it stops.
 func (a *adapter) runSockets(ctx context.Context, dispatch *dispatcher) error {
 	group, ctx := errgroup.WithContext(ctx)
-	lanes := newLanes()
-	defer lanes.wait()
+	// Past these limits a delivery goes unacknowledged, and Slack sends it again.
+	backlog := lanes.New(lanes.Limits{Jobs: 4096, JobsPerKey: 1024, Keys: 512})
+	defer backlog.Wait()
 	for range socketCount {
-		group.Go(func() error { return a.keepSocket(ctx, group, dispatch, lanes) })
+		group.Go(func() error { return a.keepSocket(ctx, group, dispatch, backlog) })
 	}
 	return group.Wait()
 }
 
 // keepSocket keeps one connection open until ctx ends or a person must act.
-func (a *adapter) keepSocket(ctx context.Context, group *errgroup.Group, dispatch *dispatcher, lanes *lanes) error {
+func (a *adapter) keepSocket(ctx context.Context, group *errgroup.Group, dispatch *dispatcher, backlog *lanes.Lanes) error {
 	retry := a.newBackoff()
 	for ctx.Err() == nil {
 		conn, err := a.dial(ctx)
 		if isBadToken(err) {
 			return fmt.Errorf("slack: the app token was refused (%s): %s", errorCode(err), appTokenFix)
 		} else if err != nil {
-			a.pause(ctx, retry, "cannot connect to Slack", err)
+			retry.After(ctx, "cannot connect to Slack", err)
 			continue
 		}
 		opened := time.Now()
-		current := &socket{adapter: a, conn: conn, dispatch: dispatch, lanes: lanes, ending: make(chan error, 1)}
+		current := &socket{adapter: a, conn: conn, dispatch: dispatch, lanes: backlog, ending: make(chan error, 1)}
 		group.Go(func() error {
 			current.serve(ctx)
 			return nil
@@ -60,9 +63,9 @@ func (a *adapter) keepSocket(ctx context.Context, group *errgroup.Group, dispatc
 			retry.Reset()
 		}
 		if errors.Is(cause, errRefresh) {
-			sleep(ctx, retry.NextBackOff())
+			retry.Quietly(ctx)
 		} else {
-			a.pause(ctx, retry, "lost a connection to Slack", cause)
+			retry.After(ctx, "lost a connection to Slack", cause)
 		}
 	}
 	return nil

@@ -3,13 +3,13 @@ package slack
 import (
 	"encoding/json"
 	"errors"
-	"io"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 
 	slackapi "github.com/slack-go/slack"
+
+	"github.com/parley/parley/internal/webhook"
 )
 
 // Routes is empty in Socket Mode, which needs no public address.
@@ -21,7 +21,7 @@ func (a *adapter) Routes() map[string]http.Handler {
 }
 
 func (a *adapter) serveWebhook(w http.ResponseWriter, r *http.Request) {
-	body, status := a.readSigned(w, r)
+	body, status := webhook.ReadSigned(w, r, a.signed)
 	if status != http.StatusOK {
 		http.Error(w, http.StatusText(status), status)
 		return
@@ -43,25 +43,14 @@ func (a *adapter) serveWebhook(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// readSigned returns the body if Slack signed it in the last five minutes.
-func (a *adapter) readSigned(w http.ResponseWriter, r *http.Request) (body []byte, status int) {
-	if r.ContentLength > maxPayload {
-		return nil, http.StatusRequestEntityTooLarge
-	}
-	verifier, err := slackapi.NewSecretsVerifier(r.Header, a.signingSecret)
+// signed reports whether Slack signed a request in the last five minutes.
+func (a *adapter) signed(header http.Header, body []byte) bool {
+	verifier, err := slackapi.NewSecretsVerifier(header, a.signingSecret)
 	if err != nil {
-		return nil, http.StatusUnauthorized
+		return false
 	}
-	body, err = io.ReadAll(io.TeeReader(http.MaxBytesReader(w, r.Body, maxPayload), &verifier))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return nil, http.StatusRequestEntityTooLarge
-	} else if err != nil {
-		return nil, http.StatusBadRequest
-	}
-	if verifier.Ensure() != nil {
-		return nil, http.StatusUnauthorized
-	}
-	return body, http.StatusOK
+	_, _ = verifier.Write(body) // a hash takes every write
+	return verifier.Ensure() == nil
 }
 
 // decodeRequest reads an event, which is JSON, or a command or an interaction,
@@ -92,15 +81,12 @@ func decodeRequest(contentType string, body []byte) (*delivery, error) {
 	return in, err
 }
 
-// writeAck flushes, so that a command's acknowledgement precedes its answer. If
-// the write fails, Slack sees no acknowledgement, and nothing more can be done.
+// writeAck ignores a failed write: Slack then sees no acknowledgement, and nothing
+// more can be done.
 func writeAck(w http.ResponseWriter, body *ackBody) {
 	var encoded []byte
 	if body != nil {
 		encoded, _ = json.Marshal(body) // none of its types can fail
-		w.Header().Set("Content-Type", "application/json")
 	}
-	w.Header().Set("Content-Length", strconv.Itoa(len(encoded)))
-	_, _ = w.Write(encoded)
-	_ = http.NewResponseController(w).Flush()
+	webhook.Answer(w, encoded)
 }

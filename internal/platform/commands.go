@@ -2,8 +2,18 @@ package platform
 
 import (
 	"context"
+	"time"
 
 	"github.com/parley/parley/adapters"
+)
+
+const (
+	// MaxCommands is how many commands an adapter runs at once. Past it, a caller is
+	// shown BusyNote.
+	MaxCommands = 256
+	BusyNote    = "I am running too many commands. Try again in a moment."
+	// CommandTimeout is the time to run a command, and again to show its answer.
+	CommandTimeout = 30 * time.Second
 )
 
 // Commander runs slash commands.
