@@ -17,13 +17,9 @@ type event struct {
 // events returns the team's latest before the cursor, or with no team everyone's.
 // Cursors sort by time, so one serves all the logs.
 func (v *visit) events(cursor string, limit int) ([]event, error) {
-	teams := []string{v.Team}
-	if v.Team == library.Global {
-		others, err := v.Engine.Library.Teams(v.ctx)
-		if err != nil {
-			return nil, err
-		}
-		teams = append(teams, others...)
+	teams, err := v.teamsInView()
+	if err != nil {
+		return nil, err
 	}
 	var events []event
 	for _, team := range teams {

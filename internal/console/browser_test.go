@@ -1,6 +1,7 @@
 package console_test
 
 import (
+	"fmt"
 	"net/url"
 	"testing"
 
@@ -101,6 +102,24 @@ func TestBrowserSignsInAndOutByKeyboard(t *testing.T) {
 	b.load(chromedp.SendKeys(chromedp.CSS(".leave button"), kb.Enter))
 	b.open("/console/patterns")
 	equal(t, b.texts("h1"), []string{"Sign in"})
+}
+
+func TestBrowserKeepsAnEditMadeWhileSignedOut(t *testing.T) {
+	b := serve(t, withKey).tab(t)
+	elsewhere := func(path string) {
+		send := fmt.Sprintf(`fetch(%q, {method: "POST", body: new URLSearchParams({key: %q})}).then(response => response.ok)`, path, key)
+		equal(t, must(chromedp.Run(b.ctx, chromedp.Evaluate[bool](send, chromedp.EvalAwaitPromise))), true)
+	}
+	b.open("/console/sign-in")
+	elsewhere("/console/sign-in")
+	b.open("/console/contexts/concise")
+	b.fill("#text", "my words")
+	elsewhere("/console/sign-out")
+	b.follow("#save")
+	b.shows("h1", "signed out")
+	elsewhere("/console/sign-in")
+	b.load(chromedp.Reload())
+	equal(t, b.stored("concise").Text, "my words")
 }
 
 func TestBrowserShowsMarkupAsTextOnPagesThatFitANarrowScreen(t *testing.T) {

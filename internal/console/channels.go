@@ -12,7 +12,7 @@ import (
 const (
 	// Teams and channels are suggested if they had a turn within recentDays.
 	recentDays        = 7
-	suggestedChannels = 50
+	suggestedChannels = 20
 )
 
 type channelsPage struct {
@@ -24,6 +24,8 @@ type channelsPage struct {
 	// Recent are the team's busiest channels, and Active the teams with any turn.
 	Recent []string
 	Active []teamOption
+	// Names has what the platforms call those of Recent.
+	Names map[string]string
 }
 
 type binding struct {
@@ -75,7 +77,7 @@ func (v *visit) channels() error {
 			p.Recent = append(p.Recent, channel)
 		}
 	}
-	p.Active = v.teamOptions(teams)
+	p.Active, p.Names = v.teamOptions(teams), v.channelNames(p.Recent...)
 	return render(v, "channels", "channels", "Channels", p)
 }
 

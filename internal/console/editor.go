@@ -5,10 +5,8 @@ import (
 	"strings"
 
 	"github.com/parley/parley/internal/library"
-	"github.com/parley/parley/internal/locate"
 	"github.com/parley/parley/internal/pattern"
 	"github.com/parley/parley/internal/refusal"
-	"github.com/parley/parley/internal/session"
 	"github.com/parley/parley/internal/text"
 )
 
@@ -20,9 +18,7 @@ type editorPage struct {
 	IsNew bool
 	// Rival, after a conflict, is what saving again would change.
 	Rival *diff
-	Uses  *library.Uses
-	// Configured is set if the item applies as the configuration's default.
-	Configured bool
+	Uses  []teamUses
 }
 
 // Variables names those that a pattern needs.
@@ -58,21 +54,19 @@ func (s section) stored(v *visit, name string) (editorPage, error) {
 	if err != nil {
 		return p, err
 	}
-	setup, err := v.Engine.Setup(v.ctx, locate.Location{Team: v.Team}, session.View{}, "")
+	shelf, err := v.shelf()
 	if err != nil {
 		return p, err
 	}
-	p.Item = shelved{entry.Item, setup.Shelf.Owns(entry.Item)}
+	p.Item = shelved{entry.Item, shelf.Owns(entry.Item)}
 	p.Draft = library.Draft{Kind: s.Kind, Name: entry.Name, Text: entry.Text, Description: entry.Description}
 	if p.Item.Own {
 		p.Draft.Base = entry.Version
 	}
 	if s.Kind == library.Context {
-		uses, err := setup.Shelf.Uses(v.ctx, entry.Item)
-		p.Uses, p.Configured = &uses, setup.Context.Rule == library.ConfiguredDefault && setup.Context.Item.ID == entry.ID
-		return p, err
+		p.Uses, err = v.uses(entry.Item)
 	}
-	return p, nil
+	return p, err
 }
 
 // save shows the editor again, with the text as it was sent, whatever goes wrong.

@@ -82,6 +82,7 @@ func TestDefaultsAndLocksApplyToTheChannel(t *testing.T) {
 	s.post(path, "channel", " "+strings.ToLower(fakes.SlackGeneral), "default", "concise", "lock", "sre").is(http.StatusSeeOther)
 	equal(t, applies(), "sre")
 	s.get("/console/contexts/sre?team="+team).is(http.StatusOK, "Locked in <b>#general")
+	s.get("/console/contexts/sre").is(http.StatusOK, "Locked in <b>#general")
 	s.post(path, "channel", team+":"+fakes.SlackGeneral, "default", "concise").is(http.StatusSeeOther)
 	equal(t, applies(), "concise")
 	equal(t, len(must(s.Engine.Library.Audit(t.Context(), team, "", 10))), 4)

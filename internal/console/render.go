@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"net/http"
 	"path"
-	"slices"
 	"strings"
 	"time"
 
@@ -81,11 +80,6 @@ func (page[T]) Navigation() []place {
 	return append(places, []place{{"channels", "Channels", false}, {"sessions", "Sessions", true}, {"audit", "Audit log", false}, {"setup", "Set up", false}}...)
 }
 
-type teamOption struct {
-	scope
-	Name string
-}
-
 // render writes nothing unless the whole page could be made.
 func render[T any](v *visit, name, place, title string, data T) error {
 	p := page[T]{
@@ -104,25 +98,6 @@ func render[T any](v *visit, name, place, title string, data T) error {
 	v.w.WriteHeader(v.status)
 	_, _ = out.WriteTo(v.w)
 	return nil
-}
-
-// knownTeams returns those that have a library or are named in the configuration.
-func (v *visit) knownTeams() ([]string, error) {
-	teams, err := v.Engine.Library.Teams(v.ctx)
-	for name := range v.Teams {
-		if team, err := v.Teams.Find(name); err == nil && !slices.Contains(teams, team) {
-			teams = append(teams, team)
-		}
-	}
-	return teams, err
-}
-
-func (v *visit) teamOptions(teams []string) []teamOption {
-	var options []teamOption
-	for _, team := range slices.Compact(slices.Sorted(slices.Values(teams))) {
-		options = append(options, teamOption{scope{team}, v.Teams.Name(team)})
-	}
-	return options
 }
 
 // staticFiles lets a browser keep a file for as long as it stays the same.

@@ -86,18 +86,18 @@ func serve(t testing.TB, settings ...string) *server {
 	}
 	t.Cleanup(func() {
 		cancel()
-		<-served
+		equal(t, <-served, nil)
 		_ = a.Close()
 	})
 	return s
 }
 
-func withModel(model *fakes.Model, more ...string) []string {
-	return append(more, "OPENAI_BASE_URL="+model.URL(), "OPENAI_API_KEY="+fakes.ModelKey, "OPENAI_MODEL="+fakes.ModelName)
+func withModel(model *fakes.Model) []string {
+	return []string{"OPENAI_BASE_URL=" + model.URL(), "OPENAI_API_KEY=" + fakes.ModelKey, "OPENAI_MODEL=" + fakes.ModelName}
 }
 
-func withSlack(slack *fakes.Slack, more ...string) []string {
-	return append(more, "SLACK_API_URL="+slack.APIURL(), "SLACK_BOT_TOKEN="+fakes.SlackBotToken, "SLACK_APP_TOKEN="+fakes.SlackAppToken)
+func withSlack(slack *fakes.Slack) []string {
+	return []string{"SLACK_API_URL=" + slack.APIURL(), "SLACK_BOT_TOKEN=" + fakes.SlackBotToken, "SLACK_APP_TOKEN=" + fakes.SlackAppToken}
 }
 
 func (s *server) with(headers ...string) *server {
@@ -200,11 +200,11 @@ func (r reply) find(pattern string) (found []string) {
 	return found
 }
 
-// walk follows the links of one relation, and gathers what find does on each page.
-func (s *server) walk(path, relation, pattern string) (found []string) {
+// walk follows the links to the next page, and gathers what find does on each.
+func (s *server) walk(path, pattern string) (found []string) {
 	for next := []string{path}; next != nil; {
 		page := s.get(next[0]).is(http.StatusOK)
-		found, next = append(found, page.find(pattern)...), page.find(`rel="`+relation+`" href="([^"]*)"`)
+		found, next = append(found, page.find(pattern)...), page.find(`rel="next" href="([^"]*)"`)
 	}
 	return found
 }

@@ -26,14 +26,14 @@ func TestPagesShowEachSessionTurnAndAuditLineOnce(t *testing.T) {
 		s.put([]string{team, ""}[i%2], "context", name, "text")
 	}
 	s.converse(names[0], "", session.Head{Team: team}, names...)
-	equal(t, s.walk("/console/sessions", "next", `>(n\d+)</a>`), names)
-	equal(t, s.walk("/console/sessions?team="+team, "next", `>(n\d+)</a>`), names[:60])
-	equal(t, s.walk("/console/sessions?q=n11", "next", `>(n\d+)</a>`), names[110:])
+	equal(t, s.walk("/console/sessions", `>(n\d+)</a>`), names)
+	equal(t, s.walk("/console/sessions?team="+team, `>(n\d+)</a>`), names[:60])
+	equal(t, s.walk("/console/sessions?q=n11", `>(n\d+)</a>`), names[110:])
 	const question = `<b>user</b>\s*<p dir="auto">(n\d+)`
-	equal(t, s.walk("/console/sessions/n000?from=0", "next", question), names)
+	equal(t, s.walk("/console/sessions/n000?from=0", question), names)
 	equal(t, s.get("/console/sessions/n000").find(question), names[70:])
 	slices.Reverse(names)
-	equal(t, s.walk("/console/audit", "next", `<b>(n\d+)</b>`), names)
+	equal(t, s.walk("/console/audit", `<b>(n\d+)</b>`), names)
 }
 
 func TestASessionOfAnyNameCanBeReadExportedAndDeleted(t *testing.T) {

@@ -26,7 +26,8 @@ func (s section) findOrDeleted(v *visit) (*library.Shelf, library.Item, error) {
 	}
 	name := v.r.PathValue("name")
 	item, err := shelf.Find(s.Kind, name)
-	if err != nil || !shelf.Owns(item) && v.field("deleted") != "" || item.Name != name {
+	// A deleted item of the team's can have the name of a global one that is in use.
+	if err != nil || item.Name != name || v.field("deleted") != "" {
 		item, err = shelf.FindOrDeleted(s.Kind, name)
 	}
 	return shelf, item, err
