@@ -26,7 +26,7 @@ func TestADeadSocketIsClosedAndReplaced(t *testing.T) {
 			b.timing.ping, b.timing.silence = 50*time.Millisecond, time.Second
 			b.start()
 			dead := b.slack.WaitSockets(socketCount)
-			redials := []*fakes.SlackHold{b.slack.HoldBefore("apps.connections.open"), b.slack.HoldBefore("apps.connections.open")}
+			redials := []*fakes.Hold{b.slack.HoldBefore("apps.connections.open"), b.slack.HoldBefore("apps.connections.open")}
 			for _, socket := range dead {
 				kill(socket)
 			}

@@ -103,7 +103,7 @@ func TestSlackRequestsThatAreUnsignedStaleOrHugeStartNoTurn(t *testing.T) {
 func TestReadinessFollowsTheSlackConnection(t *testing.T) {
 	w, slack := onSlack(t, true)
 	in := w.start()
-	var redials []*fakes.SlackHold
+	var redials []*fakes.Hold
 	for _, socket := range slack.Sockets() {
 		redials = append(redials, slack.HoldBefore("apps.connections.open"))
 		socket.Drop()

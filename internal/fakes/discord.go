@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strconv"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -24,15 +23,12 @@ const (
 // gateway and interactions. It is safe for concurrent use. Methods that act as
 // a person panic if given an ID that does not exist.
 type Discord struct {
-	t          testing.TB
-	server     *httptest.Server
-	client     *http.Client
-	ctx        context.Context
-	lastID     atomic.Uint64
-	changes    notifier
-	background sync.WaitGroup
+	faulty[DiscordRoute, discordAnswer]
+	server *httptest.Server
+	client *http.Client
+	lastID atomic.Uint64
 
-	mu       sync.Mutex
+	// The rest is under the lock.
 	settings DiscordSettings
 	users    map[string]DiscordUser
 	guilds   map[string]*discordGuild
@@ -90,8 +86,6 @@ func NewDiscord(t testing.TB) *Discord {
 	t.Helper()
 	ctx, cancel := context.WithCancel(context.Background())
 	d := &Discord{
-		t:            t,
-		ctx:          ctx,
 		client:       &http.Client{Transport: &http.Transport{}},
 		users:        map[string]DiscordUser{},
 		guilds:       map[string]*discordGuild{},
@@ -107,6 +101,8 @@ func NewDiscord(t testing.TB) *Discord {
 			RateWindow: 5 * time.Second, GlobalRate: 50, UploadBytes: 10 << 20,
 		},
 	}
+	d.t, d.ctx = t, ctx
+	d.find = func(name DiscordRoute) *endpoint[discordAnswer] { return &d.route(name).endpoint }
 	d.server = httptest.NewUnstartedServer(d.handler())
 	d.server.Start()
 	d.populate()
@@ -126,34 +122,6 @@ func (d *Discord) APIURL() string { return d.server.URL + "/api/" }
 // Configure changes settings, for what happens from now on.
 func (d *Discord) Configure(change func(*DiscordSettings)) {
 	d.change(func() { change(&d.settings) })
-}
-
-// Wait blocks until the condition holds, checking it whenever this Discord
-// changes. The condition may call any reading method.
-func (d *Discord) Wait(what string, condition func() bool) {
-	d.t.Helper()
-	d.changes.wait(d.t, what, condition)
-}
-
-func (d *Discord) locked(do func()) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	do()
-}
-
-// change runs do under the lock, then wakes the waiters.
-func (d *Discord) change(do func()) {
-	d.locked(do)
-	d.changes.notify()
-}
-
-// spawn runs work that the clean-up waits for. The caller holds the lock.
-func (d *Discord) spawn(work func()) bool {
-	if d.ctx.Err() != nil {
-		return false
-	}
-	d.background.Go(work)
-	return true
 }
 
 const discordEpoch = 1420070400000

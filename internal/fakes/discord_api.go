@@ -47,13 +47,6 @@ func discordDone() discordAnswer { return discordAnswer{status: http.StatusNoCon
 
 func (a discordAnswer) refused() bool { return a.status >= http.StatusBadRequest }
 
-// Calls counts the calls of a route that have arrived, refused and held ones too.
-func (d *Discord) Calls(route DiscordRoute) int {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.route(route).calls
-}
-
 // Requests returns the answered requests of the given routes, or else of all, in order.
 func (d *Discord) Requests(routes ...DiscordRoute) []DiscordRequest {
 	d.mu.Lock()
@@ -103,15 +96,7 @@ func (d *Discord) serveRoute(w http.ResponseWriter, r *http.Request, name Discor
 		return
 	}
 	payload, readable := readDiscordPayload(r.Header.Get("Content-Type"), body)
-	var fault discordPlannedFault
-	d.change(func() {
-		route := d.routes[name]
-		route.calls++
-		if len(route.faults) > 0 {
-			fault, route.faults = route.faults[0], route.faults[1:]
-		}
-	})
-	fault.before.block()
+	fault := d.arrive(name)
 	var answer discordAnswer
 	d.change(func() {
 		switch {

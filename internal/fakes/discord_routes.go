@@ -49,8 +49,7 @@ type discordRoute struct {
 	rate int
 
 	buckets map[string]*discordBucket
-	faults  []discordPlannedFault
-	calls   int
+	endpoint[discordAnswer]
 }
 
 func discordRoutes() map[DiscordRoute]*discordRoute {

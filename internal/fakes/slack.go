@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -26,17 +25,14 @@ const (
 // Slack is a loopback Slack: one workspace, its Web API, and event delivery by
 // signed HTTP and Socket Mode. It is safe for concurrent use.
 type Slack struct {
-	t       testing.TB
-	server  *httptest.Server
-	client  *http.Client
-	ctx     context.Context
-	serial  atomic.Int64
-	changes notifier
+	faulty[string, slackAnswer]
+	server *httptest.Server
+	client *http.Client
+	serial atomic.Int64
 	// arrivals wakes only the events that wait for somewhere to go.
-	arrivals   notifier
-	background sync.WaitGroup
+	arrivals notifier
 
-	mu         sync.Mutex
+	// The rest is under the lock.
 	users      map[string]SlackUser
 	channels   map[string]*slackConversation
 	groups     map[string]SlackGroup
@@ -69,8 +65,6 @@ func NewSlack(t testing.TB) *Slack {
 	t.Helper()
 	ctx, cancel := context.WithCancel(context.Background())
 	s := &Slack{
-		t:        t,
-		ctx:      ctx,
 		client:   &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256}},
 		users:    map[string]SlackUser{},
 		channels: map[string]*slackConversation{},
@@ -92,6 +86,8 @@ func NewSlack(t testing.TB) *Slack {
 			Retries: []time.Duration{0, 500 * time.Millisecond, 3 * time.Second},
 		},
 	}
+	s.t, s.ctx = t, ctx
+	s.find = func(name string) *endpoint[slackAnswer] { return &s.method(name).endpoint }
 	s.populate()
 
 	mux := http.NewServeMux()
@@ -118,34 +114,6 @@ func NewSlack(t testing.TB) *Slack {
 
 // APIURL is the Web API's address, ending in /api/.
 func (s *Slack) APIURL() string { return s.server.URL + "/api/" }
-
-// Wait blocks until the condition holds, checking it whenever this Slack
-// changes. The condition may call any reading method.
-func (s *Slack) Wait(what string, condition func() bool) {
-	s.t.Helper()
-	s.changes.wait(s.t, what, condition)
-}
-
-func (s *Slack) locked(do func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	do()
-}
-
-// change runs do under the lock, then wakes the waiters.
-func (s *Slack) change(do func()) {
-	s.locked(do)
-	s.changes.notify()
-}
-
-// spawn runs work that the clean-up waits for. The caller holds the lock.
-func (s *Slack) spawn(work func()) bool {
-	if s.ctx.Err() != nil {
-		return false
-	}
-	s.background.Go(work)
-	return true
-}
 
 func (s *Slack) newID(prefix string) string {
 	return fmt.Sprintf("%s%08d", prefix, s.serial.Add(1))

@@ -170,7 +170,7 @@ func TestSlackFaultsHappenInOrder(t *testing.T) {
 	if got := s.Refusals(method); !slices.Equal(got, []string{"fatal_error", "http_503", "ratelimited"}) {
 		t.Errorf("refusals: %q", got)
 	}
-	for effect, hold := range []*fakes.SlackHold{s.HoldBefore(method), s.HoldAfter(method)} {
+	for effect, hold := range []*fakes.Hold{s.HoldBefore(method), s.HoldAfter(method)} {
 		before, done := posted(), make(chan error, 1)
 		go func() { done <- post() }()
 		hold.WaitReached()
