@@ -88,12 +88,6 @@ func asBackend(store sessionstore.StoreCloser, err error, fix string) (storage.B
 // NewModelClient returns a client of one model, which the caller must close.
 func NewModelClient(model config.Model) (*llm.Client, error) { return llm.New(modelConfig(model)) }
 
-// CheckState reports a schema for the state that Open would refuse.
-func CheckState(settings config.State) error {
-	_, _, err := stateType(settings)
-	return err
-}
-
 // NewLogger returns the logger that the settings describe.
 func NewLogger(settings config.Log, out io.Writer) *slog.Logger {
 	var level slog.Level

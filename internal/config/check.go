@@ -9,12 +9,19 @@ import (
 // CheckServe reports the settings that are each well formed but cannot serve
 // together. Having no platform at all is not an error.
 func (c Config) CheckServe() error {
+	return c.checkTogether(c.Slack.BotToken != "" || c.Slack.AppToken != "" || c.Slack.SigningSecret != "" || c.Discord.BotToken != "")
+}
+
+// CheckConnections is CheckServe without what CheckModel reports.
+func (c Config) CheckConnections() error { return c.checkTogether(false) }
+
+func (c Config) checkTogether(needsModel bool) error {
 	var p problems
 	c.checkSlack(&p)
 	if c.Discord.PublicKey != "" && c.Discord.BotToken == "" {
 		p.addf("%s needs a bot token; set DISCORD_BOT_TOKEN (under the app's Bot page)", c.named("discord.public_key"))
 	}
-	if c.Slack.BotToken != "" || c.Slack.AppToken != "" || c.Slack.SigningSecret != "" || c.Discord.BotToken != "" {
+	if needsModel {
 		c.checkModel(&p)
 	}
 	c.checkListeners(&p)

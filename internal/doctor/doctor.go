@@ -75,11 +75,7 @@ func configuration(settings config.Config, loadErr error) []Result {
 		// With a setting misread, a token could go to a host that was not meant.
 		return []Result{resultOf(check, loadErr), {Skipped, "The store, platforms and models", "they are checked once the settings can be read"}}
 	}
-	results := []Result{resultOf(check, settings.CheckServe())}
-	if settings.State.Schema != "" {
-		results = append(results, resultOf("The state's schema", app.CheckState(settings.State)))
-	}
-	return results
+	return []Result{resultOf(check, settings.CheckConnections())}
 }
 
 func store(settings config.Config) examination {

@@ -47,6 +47,12 @@ func TestDoctorCarriesOnWhenNothingLetsItIn(t *testing.T) {
 	lacks(t, report, "wrong-secret")
 }
 
+func TestDoctorReportsAMissingModelOnce(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, openSlackSockets(t), onSQLite)
+	has(t, w.complains([]string{"OPENAI_MODEL="}, "doctor"), "ok    The configuration", "FAIL  The default model: no model is named", "1 check failed")
+}
+
 func TestDoctorSaysWhatItDidNotCheck(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, openSlackSockets(t), onSQLite)
