@@ -15,6 +15,9 @@ import (
 	"github.com/parley/parley/internal/command"
 )
 
+// botLimits are the stock bot's defaults.
+var botLimits = bot.Limits{Concurrency: 2000, Attempts: 5, SessionDepth: 50, TotalDepth: 10_000, MaxAge: time.Hour, Drain: closingGrace}
+
 // BotConfig describes a [Bot].
 type BotConfig struct {
 	// Adapters has one for each platform, and at least one.
@@ -75,7 +78,7 @@ func (b *Bridge[S]) Bot(config BotConfig) (*Bot, error) {
 			Admins: rules.Admins, Allow: access.List(rules.Allow), Deny: access.List(rules.Deny),
 			NoDirectMessages: rules.NoDirectMessages, Guests: rules.Guests, SharedChannels: rules.SharedChannels,
 		},
-		Limits: bot.Limits{Concurrency: 2000, Attempts: 5, SessionDepth: 50, TotalDepth: 10_000, MaxAge: time.Hour, Drain: closingGrace},
+		Limits: botLimits,
 	})
 	if err != nil {
 		return nil, err
