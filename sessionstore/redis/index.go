@@ -7,7 +7,14 @@ import (
 	goredis "github.com/redis/go-redis/v9"
 )
 
-// index lists sessions or tables by name. The package comment explains births.
+// An index has another tag than what it lists, so the two cannot change at once.
+// An entry is added before its session or table is created and removed after
+// that is deleted. It holds the name, with each NUL written as 0x00 0x01, then
+// two NULs and the birth: a random ID that is new each time the name is created.
+// A slow delete therefore never removes the entry of a successor, and a crash can
+// leave only an entry whose birth matches nothing, which listings pass over.
+
+// index lists sessions or tables by name.
 type index struct {
 	client goredis.UniversalClient
 	key    string

@@ -6,6 +6,39 @@ import (
 	goredis "github.com/redis/go-redis/v9"
 )
 
+// Each key starts with the prefix, a colon and a hash tag, and no atomic step
+// spans two tags. Inside a tag, the characters %, { and } of a name are
+// percent-encoded. Times are microseconds on Redis's clock.
+//
+//	{store}:format            string  the version of this layout
+//	{store}:sessions          zset    the index of sessions
+//	{store}:tables            zset    the index of tables
+//
+//	{session:ID}:head         hash    version, head, birth
+//	{session:ID}:threads      hash    thread name → its head
+//	{session:ID}:log:THREAD   list    entries, oldest first
+//	{session:ID}:blobs        hash    name → bytes
+//
+//	{table:NAME}:records      hash    name → "VERSION VALUE"
+//	{table:NAME}:names        zset    the same names, for scans
+//	{table:NAME}:birth        string  exists while the table has records
+//
+//	{pool:NAME}:slots         zset    holder → when its slot frees itself
+//	{sheet:NAME}:counts       hash    counter → value
+//	{sheet:NAME}:tally:ID     string  marks a tally as counted
+//
+//	{queue}:entries:SESSION   list    "TIME CALL LENGTH-OF-ID " + ID + payload
+//	{queue}:state:SESSION     hash    lane, due, token, claimed, attempts, checkpoint, signal
+//	{queue}:due:LANE          zset    session with entries → when it may be claimed
+//	{queue}:sessions          set     the sessions with entries
+//	{queue}:waiting           zset    entry ID → when it was enqueued
+//	{queue}:id:ID             string  "CALL ADMISSION OUTCOME"
+//	{queue}:note:ID           string  why a message was not enqueued
+//	{queue}:follow:KEY        string  a follow's value
+//	{queue}:follows:LANE      zset    follow key → when it was stored
+//
+//	{TAG}:receipt:CALL        string  a call's result, for one minute
+
 // database is the part of a Redis that lies under one prefix.
 type database struct {
 	client goredis.UniversalClient

@@ -9,6 +9,10 @@ import (
 	goredis "github.com/redis/go-redis/v9"
 )
 
+// go-redis sends a call again when its reply is lost. So each write carries a
+// random ID, CALL in keys.go, under which its script leaves the result. A repeat
+// finds that result and changes nothing.
+
 //go:embed lua/*.lua
 var luaFiles embed.FS
 
