@@ -1,14 +1,11 @@
 package e2e
 
 import (
-	"context"
-	"errors"
 	"net/http"
 	"strconv"
 	"strings"
 	"testing"
 
-	"github.com/parley/parley/internal/app"
 	"github.com/parley/parley/internal/fakes"
 )
 
@@ -123,25 +120,4 @@ func TestDiscordCarriesOnWhileSlackFails(t *testing.T) {
 	d.until("Discord to be ready", func() bool { return strings.Contains(in.waitReady(http.StatusServiceUnavailable), "discord: ok") })
 	in.waitLog("SLACK_BOT_TOKEN")
 	d.answeredOnce(d.mention(d.channel, "one"), "You said: asker: one")
-}
-
-// startUnready is start for an instance that will not become ready. It returns once that listens.
-func (w *world) startUnready(settings ...string) *instance {
-	w.t.Helper()
-	in := &instance{world: w, done: make(chan struct{})}
-	loaded := w.load(w.environ(settings))
-	a, err := app.Open(w.t.Context(), loaded, app.NewLogger(loaded.Log, &in.log))
-	if err != nil {
-		w.t.Fatal(err)
-	}
-	ctx, cancel := context.WithCancel(context.Background())
-	in.cancel, w.instances = cancel, append(w.instances, in)
-	go func() {
-		defer close(in.done)
-		in.err = errors.Join(a.Serve(ctx), a.Close())
-	}()
-	w.t.Cleanup(in.stop)
-	in.waitLog("flag=--listen")
-	in.url = "http://" + listening.FindStringSubmatch(in.log.String())[1]
-	return in
 }

@@ -32,6 +32,21 @@ type instance struct {
 // start runs an instance in this process, and returns once it is ready.
 func (w *world) start(settings ...string) *instance {
 	w.t.Helper()
+	return w.launch(settings).join()
+}
+
+// startUnready is start for an instance that will not become ready. It returns once that listens.
+func (w *world) startUnready(settings ...string) *instance {
+	w.t.Helper()
+	in := w.launch(settings)
+	w.instances = append(w.instances, in)
+	in.waitLog("flag=--listen")
+	in.url = "http://" + listening.FindStringSubmatch(in.log.String())[1]
+	return in
+}
+
+func (w *world) launch(settings []string) *instance {
+	w.t.Helper()
 	in := &instance{world: w, done: make(chan struct{})}
 	loaded := w.load(w.environ(settings))
 	a, err := app.Open(w.t.Context(), loaded, app.NewLogger(loaded.Log, &in.log))
@@ -45,7 +60,7 @@ func (w *world) start(settings ...string) *instance {
 		in.err = errors.Join(a.Serve(ctx), a.Close())
 	}()
 	w.t.Cleanup(in.stop)
-	return in.join()
+	return in
 }
 
 // spawn runs "parley serve" as a child process, and returns once it is ready.

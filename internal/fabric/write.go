@@ -61,6 +61,23 @@ func (o Operator) ReplaceSession(ctx context.Context, at session.Address, messag
 	return changed && err == nil, err
 }
 
+// ReplaceSeen is ReplaceSession for a caller who has compared the histories. It
+// writes only over the version that was seen, and so not over a turn that was
+// running meanwhile.
+func (o Operator) ReplaceSeen(ctx context.Context, seen session.View, messages []Message) error {
+	turns, err := Turns(messages)
+	if err != nil {
+		return err
+	}
+	return o.update(ctx, seen.Address, func(ctx context.Context, edit *session.Edit) error {
+		if edit.Version != seen.Version {
+			return refusal.New(refusal.Conflict, "the session was in use; import it again")
+		}
+		edit.Append = turns
+		return o.Engine.Sessions.EmptyThread(ctx, edit)
+	})
+}
+
 // Equal reports whether two histories would be written as the same file.
 func Equal(a, b []Message) bool { return bytes.Equal(Encode(a), Encode(b)) }
 

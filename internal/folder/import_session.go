@@ -6,7 +6,6 @@ import (
 
 	"github.com/parley/parley/internal/fabric"
 	"github.com/parley/parley/internal/refusal"
-	"github.com/parley/parley/internal/session"
 )
 
 // importSession never drops a stored message unasked: sessions have no versions to
@@ -47,7 +46,7 @@ func (i *importer) importSession(ctx context.Context, from source) error {
 		return refusal.New(refusal.Conflict, "the stored session of this name differs; --overwrite replaces it")
 	}
 	if result.Status != Unchanged && !i.DryRun {
-		if err := i.replace(ctx, seen, messages); err != nil {
+		if err := i.operator.ReplaceSeen(ctx, seen, messages); err != nil {
 			return err
 		}
 	}
@@ -57,25 +56,4 @@ func (i *importer) importSession(ctx context.Context, from source) error {
 
 func continues(longer, start []fabric.Message) bool {
 	return len(longer) > len(start) && fabric.Equal(longer[:len(start)], start)
-}
-
-// replace differs from Operator.ReplaceSession in that it writes only over the
-// version that was compared, and so not over a turn that was running meanwhile.
-func (i *importer) replace(ctx context.Context, seen session.View, messages []fabric.Message) error {
-	turns, err := fabric.Turns(messages)
-	if err != nil {
-		return err
-	}
-	sessions := i.operator.Engine.Sessions
-	return i.operator.Engine.Hold(ctx, seen.Session, func(ctx context.Context) error {
-		return sessions.Update(ctx, seen.Address, 0, func(edit *session.Edit) error {
-			if edit.Version != seen.Version {
-				return refusal.New(refusal.Conflict, "the session was in use; import it again")
-			}
-			if edit.Append = turns; edit.Version == 0 {
-				edit.Head.Team = i.operator.Team
-			}
-			return sessions.EmptyThread(ctx, edit)
-		})
-	})
 }

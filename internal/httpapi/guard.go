@@ -22,9 +22,6 @@ func NewGuard(key string) *Guard {
 	return &Guard{keyed: key != "", digest: sha256.Sum256([]byte(key)), origins: http.NewCrossOriginProtection()}
 }
 
-// Keyed reports whether there is a key.
-func (g *Guard) Keyed() bool { return g.keyed }
-
 // Matches reports, in constant time, whether there is a key and this is it.
 func (g *Guard) Matches(key string) bool {
 	digest := sha256.Sum256([]byte(key))
