@@ -1,6 +1,10 @@
 package config
 
-import "testing"
+import (
+	"reflect"
+	"strings"
+	"testing"
+)
 
 func TestAKeyGoesOnlyToItsOwnServer(t *testing.T) {
 	type target struct{ url, key, name, azure string }
@@ -28,5 +32,14 @@ func TestAKeyGoesOnlyToItsOwnServer(t *testing.T) {
 				t.Errorf("got %+v, want %+v", got, tc.want)
 			}
 		})
+	}
+}
+
+func TestANamedModelHasTheRangesAndDefaultsOfTheDefaultOne(t *testing.T) {
+	for field := range reflect.TypeFor[Model]().Fields() {
+		want := strings.Replace(string(field.Tag), ` env:"`+field.Tag.Get("env")+`"`, "", 1)
+		if named, _ := reflect.TypeFor[NamedModel]().FieldByName(field.Name); string(named.Tag) != want {
+			t.Errorf("%s has the tags %s, want %s", field.Name, named.Tag, want)
+		}
 	}
 }

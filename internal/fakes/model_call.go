@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
-	"strings"
 	"time"
 )
 
@@ -140,9 +139,6 @@ func (c *ModelCall) Endless(chunk string) {
 		c.Text(chunk)
 	}
 }
-
-// KeepAlive sends n comment lines.
-func (c *ModelCall) KeepAlive(n int) { c.Raw(strings.Repeat(": keep-alive\n\n", n)) }
 
 // Raw writes text to the stream as it is.
 func (c *ModelCall) Raw(text string) {
