@@ -81,8 +81,8 @@ type Message struct {
 	// InPlace asks for a top-level message to be answered where it is. Without
 	// it, the answer in a channel opens a thread.
 	InPlace bool `json:"in_place,omitempty"`
-	// Quoted is the message that this one replies to, if any. Only its ID, Author
-	// and Text are used.
+	// Quoted is the message that this one replies to, if any. Only its ID, Author,
+	// Text and Files are used.
 	Quoted *Message `json:"quoted,omitempty"`
 	Files  []File   `json:"files,omitempty"`
 }

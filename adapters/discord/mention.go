@@ -16,14 +16,17 @@ const maxResolved = 50
 // mentionOrCode matches code too, since a mention in it is only text.
 var mentionOrCode = regexp.MustCompile("(?s)```.*?```|`[^`\n]+`|<(@[!&]?|#)([0-9]{1,20})>")
 
-// withoutMentions takes out the mentions of ids with the spacing that set them off,
-// and reports whether there were any.
+// withoutMentions takes out the mentions that only call one of ids, with the spacing
+// that set them off, and reports whether any of ids was named.
 func withoutMentions(source string, ids []string) (rest string, mentioned bool) {
 	var kept []byte
 	rest = source
 	for _, at := range mentionOrCode.FindAllStringSubmatchIndex(source, -1) {
 		if at[2] >= 0 && source[at[2]] == '@' && slices.Contains(ids, source[at[4]:at[5]]) {
-			kept, rest = text.CloseGap(append(kept, source[len(source)-len(rest):at[0]]...), source[at[1]:])
+			kept, rest = append(kept, source[len(source)-len(rest):at[0]]...), source[at[0]:]
+			if after := source[at[1]:]; !text.IsOwnWord(kept, after, mentioned) {
+				kept, rest = text.CloseGap(kept, after)
+			}
 			mentioned = true
 		}
 	}

@@ -53,7 +53,7 @@ func (a *adapter) messageOf(ctx context.Context, place adapters.Place, posted wi
 	if posted.Type == discordgo.MessageTypeReply && json.Unmarshal(posted.Referenced, &quoted) == nil && quoted.ID != "" {
 		named = append(named, quoted.Author.ID)
 		quoted.Content, _ = withoutMentions(quoted.Content, ours)
-		message.Quoted = &adapters.Message{ID: quoted.ID, Author: quoted.author(), Text: quoted.text()}
+		message.Quoted = &adapters.Message{ID: quoted.ID, Author: quoted.author(), Text: quoted.text(), Files: a.filesOf(quoted)}
 	}
 	for _, id := range named {
 		if slices.Contains(ours, id) {
@@ -63,14 +63,19 @@ func (a *adapter) messageOf(ctx context.Context, place adapters.Place, posted wi
 		}
 	}
 
+	message.Files = a.filesOf(posted)
+	return message, nil
+}
+
+func (a *adapter) filesOf(posted wireMessage) (files []adapters.File) {
 	attachments := slices.Clone(posted.Attachments)
 	for _, forwarded := range posted.Forwarded {
 		attachments = append(attachments, forwarded.Message.Attachments...)
 	}
 	for _, attachment := range attachments {
-		message.Files = append(message.Files, a.fileOf(&attachment))
+		files = append(files, a.fileOf(&attachment))
 	}
-	return message, nil
+	return files
 }
 
 // ownIDs returns what stands for the bot in a message: its user, and the role of

@@ -24,11 +24,12 @@ func TestMentionsAreReadHoweverTheyAreSpelt(t *testing.T) {
 		user + " " + user + " twice":                     {"twice", true, false},
 		user + ":wave:":                                  {":wave:", true, false},
 		user + "\n    indented\nnext":                    {"    indented\nnext", true, false},
-		"hi " + user + ", and bye " + user:               {"hi, and bye", true, false},
-		"can " + user + " ask " + other:                  {"can ask " + other, true, true},
+		"hi " + user + ", and bye " + user:               {"hi, and bye " + user, true, false},
+		"can " + user + " ask " + other:                  {"can " + user + " ask " + other, true, true},
 		user + " what is `" + user + "`?":                {"what is `" + user + "`?", true, false},
 		admins + " look":                                 {admins + " look", false, true},
-		"just talk":                                      {"just talk", false, false},
+		user + " !context set a You are " + user + ".":   {"!context set a You are " + user + ".", true, false},
+		"just talk": {"just talk", false, false},
 	} {
 		l.say("", typed)
 		got := l.next()

@@ -11,6 +11,7 @@ import (
 	"github.com/bwmarrin/discordgo"
 
 	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/text"
 )
 
 // snowflakeShift is the number of bits below the time in an ID.
@@ -88,15 +89,14 @@ func (m wireMessage) author() adapters.Person {
 	return adapters.Person{ID: m.Author.ID, Name: cmp.Or(m.Member.Nick, m.Author.DisplayName())}
 }
 
-// text leaves out a person's embeds, which are previews of links. What was
-// forwarded is set off as a quotation, so that it is never taken for a command.
+// text leaves out a person's embeds, which are previews of links.
 func (m wireMessage) text() string {
 	parts := []string{m.Content}
 	if m.byBot() {
 		parts[0] = m.everything()
 	}
 	for _, forwarded := range m.Forwarded {
-		parts = append(parts, "Forwarded message:", "> "+strings.ReplaceAll(forwarded.Message.everything(), "\n", "\n> "))
+		parts = append(parts, text.Forwarded(forwarded.Message.everything()))
 	}
 	return joinLines(parts)
 }

@@ -2,6 +2,7 @@ package slack
 
 import (
 	"cmp"
+	"encoding/json"
 	"strconv"
 	"strings"
 	"time"
@@ -22,6 +23,8 @@ type message struct {
 	ThreadTS string    `json:"thread_ts"`
 	Edited   *struct{} `json:"edited"`
 	Files    []file    `json:"files"`
+
+	Attachments json.RawMessage `json:"attachments"`
 }
 
 // event has the fields of every event that the bot subscribes to.
@@ -97,7 +100,7 @@ func (m *message) read(self identity, channel adapters.Place) (adapters.Message,
 		ID:        m.TS,
 		Place:     m.within(channel),
 		Author:    adapters.Person{ID: cmp.Or(m.User, m.BotID)},
-		Text:      text,
+		Text:      m.withForwarded(text),
 		Sent:      sent,
 		Addressed: addressed,
 		ToOthers:  mentionsOthers(m.Text, self.user),

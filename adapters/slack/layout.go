@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/parley/parley/internal/text"
 )
 
 var escaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
@@ -20,6 +22,25 @@ func (m *listed) wholeText() string {
 		return string(laidOut)
 	}
 	return string(joined("\n", words(m.Text), laidOut))
+}
+
+// withForwarded adds the messages that a person has forwarded, which come as attachments.
+func (m *message) withForwarded(typed string) string {
+	var attachments []struct {
+		Forwarded bool   `json:"is_share"`
+		Author    string `json:"author_name"`
+		Text      string `json:"text"`
+	}
+	if len(m.Attachments) == 0 || json.Unmarshal(m.Attachments, &attachments) != nil {
+		return typed
+	}
+	for _, attachment := range attachments {
+		if attachment.Forwarded && attachment.Text != "" {
+			forwarded, _ := typedText(attachment.Text, "")
+			typed = strings.TrimPrefix(typed+"\n"+text.Forwarded(cmp.Or(attachment.Author, "someone")+": "+forwarded), "\n")
+		}
+	}
+	return typed
 }
 
 // words is what a reader sees of a string, a block, an attachment or a list of

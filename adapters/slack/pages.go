@@ -29,10 +29,9 @@ type listed struct {
 	BotProfile struct {
 		Name string `json:"name"`
 	} `json:"bot_profile"`
-	Blocks      json.RawMessage `json:"blocks"`
-	Attachments json.RawMessage `json:"attachments"`
-	Streaming   string          `json:"streaming_state"`
-	Metadata    struct {
+	Blocks    json.RawMessage `json:"blocks"`
+	Streaming string          `json:"streaming_state"`
+	Metadata  struct {
 		Type    string `json:"event_type"`
 		Payload struct {
 			Key string `json:"key"`

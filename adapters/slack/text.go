@@ -1,7 +1,6 @@
 package slack
 
 import (
-	"bytes"
 	"strings"
 
 	"github.com/parley/parley/internal/text"
@@ -10,8 +9,8 @@ import (
 // Slack escapes these three and no others, so html.UnescapeString would do harm.
 var entities = strings.NewReplacer("&amp;", "&", "&lt;", "<", "&gt;", ">")
 
-// typedText undoes Slack's escaping and linking, and takes out mentions of the
-// user bot, reporting whether there were any. An empty bot takes out nothing.
+// typedText undoes Slack's escaping and linking, and takes out mentions that only
+// call the user bot, reporting whether it was named. An empty bot takes out nothing.
 func typedText(source, bot string) (typed string, mentioned bool) {
 	out := make([]byte, 0, len(source))
 	for {
@@ -23,19 +22,13 @@ func typedText(source, bot string) (typed string, mentioned bool) {
 		out, source = append(out, entities.Replace(before)...), after
 		target, label, _ := strings.Cut(sequence, "|")
 		isBot := bot != "" && target == "@"+bot
-		mentioned = mentioned || isBot
-		if isBot && !insideCommand(out, source) {
+		if isBot && !text.IsOwnWord(out, source, mentioned) {
 			out, source = text.CloseGap(out, source)
 		} else {
 			out = append(out, entities.Replace(spellOut(sequence, target, label))...)
 		}
+		mentioned = mentioned || isBot
 	}
-}
-
-// insideCommand is true of a mention that is part of an argument, such as the text
-// of a context, which must lose nothing.
-func insideCommand(before []byte, after string) bool {
-	return bytes.HasPrefix(before, []byte("!")) && strings.TrimSpace(after) != ""
 }
 
 // spellOut gives what a person typed to get the sequence <target|label>.

@@ -19,17 +19,19 @@ import (
 const downloadTimeout = 30 * time.Second
 
 // attach fetches files, since their links expire, and says which it could not read.
-// The model learns the names of those too. The questions' own files come first, and
-// then those of the thread's first message, if this turn has heard it.
+// The model learns the names of those too. The questions' own files come first, with
+// those of any message that they reply to, and then those of the thread's first
+// message, if this turn has heard it.
 func (j *job) attach(ctx context.Context, request *engine.Request, opening []adapters.File) {
 	count, room := 0, attachment.MaxTotalBytes
-	attachTo := func(id string, files []adapters.File) {
+	attachTo := func(id string, own, quoted []adapters.File) {
+		files := slices.Concat(own, quoted)
 		at := slices.IndexFunc(request.Input, func(m session.Message) bool { return m.ID == id })
 		if at < 0 || len(files) == 0 {
 			return
 		}
 		request.Input[at].Files = nil
-		for _, file := range files {
+		for i, file := range files {
 			if count++; count > attachment.MaxFiles {
 				continue
 			}
@@ -38,14 +40,19 @@ func (j *job) attach(ctx context.Context, request *engine.Request, opening []ada
 				read = session.File{Name: file.Name}
 				addNotice(request, "I skipped "+text.Quote(file.Name)+": "+problem)
 			}
+			read.Quoted = i >= len(own)
 			room -= len(read.Content)
 			request.Input[at].Files = append(request.Input[at].Files, read)
 		}
 	}
 	for _, e := range j.batch {
-		attachTo(e.id, e.Message.Files)
+		var quoted []adapters.File
+		if to := e.Message.Quoted; to != nil && (to.ID != j.at.Place.Thread || len(opening) == 0) {
+			quoted = to.Files
+		}
+		attachTo(e.id, e.Message.Files, quoted)
 	}
-	attachTo(locate.MessageID(j.name, j.at.Place, j.at.Place.Thread), opening)
+	attachTo(locate.MessageID(j.name, j.at.Place, j.at.Place.Thread), opening, nil)
 	if count > attachment.MaxFiles {
 		addNotice(request, fmt.Sprintf("I read only the first %d of %d files.", attachment.MaxFiles, count))
 	}

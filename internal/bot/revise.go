@@ -27,14 +27,34 @@ type revision struct {
 	Text    string `json:"text,omitempty"`
 }
 
+const noticeMentionAdded = "An edit does not call me. Mention me in a new message, and I will answer."
+
 // Edited updates a message wherever it is stored or waiting. It starts no turn.
 func (l *lane) Edited(ctx context.Context, message adapters.Message) error {
+	if err := l.explainAddedMention(ctx, message); err != nil {
+		return err
+	}
 	stored, _ := read(message)
 	if !stored.isMessage() {
 		stored.Message.Text = message.Text[:min(len(message.Text), maxMessageBytes)]
 	}
 	// Each edit is new, since a text can be changed back and forth.
 	return l.queueRevision(ctx, message.Place, message.ID, "edited-"+rand.Text(), revision{Text: stored.Message.Text})
+}
+
+// explainAddedMention tells someone who adds a forgotten mention, once, why no answer comes.
+func (l *lane) explainAddedMention(ctx context.Context, message adapters.Message) error {
+	if !message.Addressed {
+		return nil
+	}
+	record, err := outcome.Read(ctx, l.queue, locate.MessageID(l.name, message.Place, message.ID))
+	if err != nil || record.Outcome != outcome.NotAddressed {
+		return err
+	}
+	_, err = l.enqueue(ctx, payload{Refusal: noticeMentionAdded, Unposted: true, Message: adapters.Message{
+		ID: message.ID + "/mention-added", Place: message.Place, InPlace: message.InPlace, Author: message.Author, Sent: message.Sent,
+	}})
+	return err
 }
 
 // Deleted removes a message from wherever it is stored or waiting.

@@ -56,13 +56,24 @@ func (j *job) catchUp(ctx context.Context, view session.View, request *engine.Re
 	case onThread:
 		request.Subject = session.Turn{Messages: j.heard(reading, history, subjectBytes)}.Transcript()
 	default:
-		history = slices.DeleteFunc(history, func(said platform.Said) bool { return j.knows(view, said) })
+		reset := lastReset(view, history)
+		history = slices.DeleteFunc(history, func(said platform.Said) bool { return said.Sent.Before(reset) || j.knows(view, said) })
 		request.Input, request.Seen = j.interleave(history, j.heard(reading, history, heardBytes), request.Input), span.Before
 		if len(history) > 0 && history[0].ID == j.at.Place.Thread {
 			opening = history[0].Files
 		}
 	}
 	return opening
+}
+
+// lastReset is when a thread was last told to forget. The reset of a wider session
+// covers only the threads that the bot had spoken in.
+func lastReset(view session.View, history []platform.Said) time.Time {
+	whole := view.Head.Reset
+	if whole.After(view.Own.Reset) && slices.ContainsFunc(history, func(said platform.Said) bool { return said.Own && said.Sent.Before(whole) }) {
+		return whole
+	}
+	return view.Own.Reset
 }
 
 // knows reports whether a message is the bot's own answer, has been in a turn or

@@ -43,8 +43,7 @@ type Intent struct {
 
 // Peek reads a line without running it.
 func Peek(line string) Intent {
-	first, _ := cutWord(strings.ToLower(line))
-	intent := Intent{Known: len(verbsOf(first)) > 0}
+	intent := Intent{Known: isKnown(line)}
 	if spec, args, err := parse(Request{Line: line}); err == nil {
 		intent.RunsPattern, intent.Stops = spec.Path == "pattern run" && args["name"] != "", spec.Path == "stop"
 		if spec.Path == "ask" {

@@ -9,6 +9,7 @@ import (
 	"github.com/parley/parley/internal/library"
 	"github.com/parley/parley/internal/locate"
 	"github.com/parley/parley/internal/markdown"
+	"github.com/parley/parley/internal/platform"
 	"github.com/parley/parley/internal/refusal"
 	"github.com/parley/parley/internal/session"
 )
@@ -33,6 +34,14 @@ func (c *call) changed(confirmation string) Result {
 		result.Announcement = confirmation + " (By " + markdown.Escape(cmp.Or(c.Caller.Name, c.Caller.ID)) + ".)"
 	}
 	return result
+}
+
+// resolve turns the platform's mentions in a text into names.
+func (c *call) resolve(ctx context.Context, text string) string {
+	if resolver, ok := c.Adapter.(platform.Resolver); ok {
+		return resolver.Resolve(ctx, c.At.Place, text)
+	}
+	return text
 }
 
 // reach names what the session here covers.

@@ -10,7 +10,7 @@ import (
 )
 
 func (c *call) forgetMe(ctx context.Context) (Result, error) {
-	if !strings.EqualFold(c.args["confirm"], "confirm") {
+	if !strings.EqualFold(strings.TrimRight(c.args["confirm"], endMarks), "confirm") {
 		return Result{Text: "This removes from my store your messages and files, my answers to them, and our direct conversations. " +
 			"It cannot be undone, and what is posted in chat stays there. To go ahead, type " + c.typed("forget-me confirm") + "."}, nil
 	}

@@ -33,7 +33,11 @@ func (c *call) changeEditors(ctx context.Context, apply func(*library.Change, li
 		return Result{}, err
 	}
 	editor := library.Editor{Platform: c.At.Platform, ID: match[1] + match[2]}
-	return Result{Text: markdown.Code(editor.ID) + verb + markdown.Code(item.Name) + "."},
+	who := markdown.Code(editor.ID)
+	if name := c.resolve(ctx, c.args["who"]); name != c.args["who"] {
+		who = markdown.Escape(name) + " (" + who + ")"
+	}
+	return Result{Text: who + verb + markdown.Code(item.Name) + "."},
 		c.change(ctx, func(change *library.Change) error { return apply(change, item, editor) })
 }
 

@@ -10,19 +10,32 @@ import (
 	"github.com/parley/parley/internal/text"
 )
 
+// endMarks close a sentence, so people and phones put them after a command too.
+const endMarks = ".!?…。"
+
 // Line returns the command in a chat message, if the message is one. A "!" that
 // is only punctuation, as in "!!! it is down" or "! really", makes no command.
 func Line(message string) (line string, ok bool) {
-	line, ok = strings.CutPrefix(strings.TrimSpace(message), "!")
+	message = strings.TrimSpace(message)
+	// A command that was copied from the help comes as code.
+	if code, isCode := strings.CutPrefix(message, "`!"); isCode && strings.HasSuffix(code, "`") && strings.Count(code, "`") == 1 {
+		line = strings.TrimSuffix(code, "`")
+		return line, isKnown(line)
+	}
+	line, ok = strings.CutPrefix(message, "!")
 	if !ok {
 		return "", false
 	}
 	if first, _ := utf8.DecodeRuneInString(line); unicode.IsLetter(first) {
 		return line, true
 	}
-	// Phones put a space after "!".
-	word, _ := cutWord(line)
-	return line, len(verbsOf(strings.ToLower(word))) > 0
+	return line, isKnown(line) // phones put a space after "!"
+}
+
+// isKnown reports whether a line starts with the name of a command.
+func isKnown(line string) bool {
+	group, _ := cutKeyword(line)
+	return len(verbsOf(group)) > 0
 }
 
 // parse finds the command that a line names, and its arguments by name.
@@ -45,7 +58,7 @@ func parse(request Request) (Spec, map[string]string, error) {
 		case arg.Text:
 			value, rest = trimText(rest), ""
 		case i == len(spec.Args)-1:
-			value, rest = wholePhrase(rest), ""
+			value, rest = wholePhrase(withoutFiller(rest, arg.Filler)), ""
 		default:
 			value, rest = cutPhrase(rest)
 		}
@@ -55,23 +68,25 @@ func parse(request Request) (Spec, map[string]string, error) {
 		args[arg.Name] = value
 	}
 	// "help me" should help, but "session reset all" must not pass for a reset.
-	if strings.TrimSpace(rest) != "" && spec.Path != "help" {
+	if strings.TrimRight(strings.TrimSpace(rest), endMarks) != "" && spec.Path != "help" {
 		return spec, nil, refusal.New(refusal.Invalid, "Nothing was done: %s%s takes nothing after it.", prefix, spec.Usage())
 	}
 	return spec, args, nil
 }
 
 func lookUp(line, prefix string) (spec Spec, rest string, err error) {
-	group, rest := cutWord(line)
-	if group = strings.ToLower(strings.TrimPrefix(group, "!")); group == "" {
+	group, rest := cutKeyword(line)
+	if group = strings.TrimPrefix(group, "!"); group == "" {
 		group = "help"
 	}
 	specs := verbsOf(group)
 	if len(specs) == 0 {
 		var groups []string
 		for _, known := range Table() {
-			first, _ := cutWord(known.Path)
-			groups = append(groups, first)
+			first, verb := cutWord(known.Path)
+			if groups = append(groups, first); verb == " "+group {
+				groups = append(groups, known.Path)
+			}
 		}
 		slices.Sort(groups)
 		return spec, "", refusal.New(refusal.Invalid, "There is no command %s.%s For the list, type: %shelp",
@@ -80,10 +95,10 @@ func lookUp(line, prefix string) (spec Spec, rest string, err error) {
 	if specs[0].Path == group {
 		return specs[0], rest, nil
 	}
-	verb, rest := cutWord(rest)
+	verb, rest := cutKeyword(rest)
 	var verbs []string
 	for _, known := range specs {
-		if known.Path == group+" "+strings.ToLower(verb) {
+		if known.Path == group+" "+verb {
 			return known, rest, nil
 		}
 		verbs = append(verbs, strings.TrimPrefix(known.Path, group+" "))
@@ -97,6 +112,20 @@ func verbsOf(group string) []Spec {
 		first, _ := cutWord(spec.Path)
 		return first != group
 	})
+}
+
+// cutKeyword takes a word of a command's name, however it is cased and punctuated.
+func cutKeyword(s string) (keyword, rest string) {
+	word, rest := cutWord(s)
+	return strings.ToLower(strings.TrimRight(word, endMarks+":")), rest
+}
+
+// withoutFiller drops a word that only leads up to an argument.
+func withoutFiller(s, filler string) string {
+	if word, rest := cutWord(s); strings.EqualFold(word, filler) && strings.TrimSpace(rest) != "" {
+		return rest
+	}
+	return s
 }
 
 func cutWord(s string) (word, rest string) {
@@ -116,7 +145,7 @@ func cutPhrase(s string) (phrase, rest string) {
 	s = strings.TrimLeftFunc(s, unicode.IsSpace)
 	opener, width := utf8.DecodeRuneInString(s)
 	for _, marks := range quoteMarks {
-		if !strings.ContainsRune(marks, opener) {
+		if !strings.ContainsRune(marks, opener) || strings.HasPrefix(s, "```") {
 			continue
 		}
 		inside := s[width:]

@@ -17,6 +17,12 @@ func TestALineIsReadAsItWasMeant(t *testing.T) {
 		"context use «two words»":                {"name": "two words"},
 		"context rename “a b” ‘c d’":             {"old": "a b", "new": "c d"},
 		"context rename ‘it’s’ rock'n'roll":      {"old": "it’s", "new": "rock'n'roll"},
+		"Context: list?":                         {},
+		"status !":                               {},
+		"context rename a to b":                  {"old": "a", "new": "b"},
+		"context rename a to":                    {"old": "a", "new": "to"},
+		"context rename a “to do”":               {"old": "a", "new": "to do"},
+		"context use ```a```":                    {"name": "```a```"},
 		"context set a \"quoted\" text":          {"name": "a", "text": `"quoted" text`},
 		"context set a \r\n\r\n  one\r\ntwo\r\n": {"name": "a", "text": "  one\ntwo"},
 	} {
@@ -29,6 +35,7 @@ func TestALineIsReadAsItWasMeant(t *testing.T) {
 func TestAWrongLineIsToldWhatIsRight(t *testing.T) {
 	for line, want := range map[string]string{
 		"contxt list":        "context",
+		"reset":              "session reset",
 		"strategy":           "clear",
 		"context rollback a": "VERSION is missing",
 		"session reset all":  "takes nothing after it",

@@ -3,6 +3,7 @@ package command
 import (
 	"context"
 	"log/slog"
+	"strings"
 
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/access"
@@ -60,27 +61,38 @@ type Result struct {
 // Run never fails: a refusal comes back as text, and any other error as a
 // reference to its log line.
 func (r *Runner) Run(ctx context.Context, request Request) Result {
-	spec, args, err := parse(request)
-	c := &call{Runner: r, Request: request, spec: spec, args: args}
-	if err == nil {
-		err = c.authorize(ctx)
-	}
-	var result Result
-	if err == nil {
-		result, err = c.dispatch(ctx)
-	}
+	c, result, err := r.attempt(ctx, request)
 	if err == nil {
 		return result
+	}
+	// A full stop may be part of a name, so it is dropped only once that has failed.
+	unpunctuated := request
+	unpunctuated.Line = strings.TrimRight(strings.TrimSpace(request.Line), endMarks)
+	if refused, ok := refusal.From(err); ok && refused.Kind != refusal.Conflict && !c.spec.TakesFile() && unpunctuated.Line != request.Line {
+		if _, result, err := r.attempt(ctx, unpunctuated); err == nil {
+			return result
+		}
 	}
 	message := ""
 	if refused, ok := refusal.From(err); ok {
 		message = refused.Message
 	} else {
 		ref := engine.NewRef()
-		r.Logger.Error("command failed", "ref", ref, "command", spec.Path, "error", err)
+		r.Logger.Error("command failed", "ref", ref, "command", c.spec.Path, "error", err)
 		message = "That did not work, because of a fault on Parley's side. Please try again. (ref " + ref + ")"
 	}
 	return c.keepText(Result{Text: markdown.Escape(message)}, message)
+}
+
+func (r *Runner) attempt(ctx context.Context, request Request) (c *call, result Result, err error) {
+	c = &call{Runner: r, Request: request}
+	if c.spec, c.args, err = parse(request); err == nil {
+		err = c.authorize(ctx)
+	}
+	if err == nil {
+		result, err = c.dispatch(ctx)
+	}
+	return c, result, err
 }
 
 func (c *call) dispatch(ctx context.Context) (Result, error) {

@@ -26,19 +26,23 @@ const (
 const exportedBytes = 8 << 20
 
 func (c *call) printSession(ctx context.Context) (Result, error) {
-	if err := c.needSession(); err != nil {
+	if err := c.needThread(); err != nil {
 		return Result{}, err
 	}
 	view, err := c.Engine.Sessions.Read(ctx, c.At.Address, printedTurns)
 	if err != nil {
 		return Result{}, err
 	}
-	if view.Length == 0 {
+	stored := storedTurns(view)
+	if stored == 0 {
 		return Result{Text: "There is no history here yet."}, nil
 	}
 	var printed []string
 	size := 0
 	for _, turn := range slices.Backward(view.Tail) {
+		if turn.Outcome == session.Removed {
+			continue
+		}
 		lines := transcribe(turn)
 		if size += len(lines); size > printedBytes && len(printed) > 0 {
 			break
@@ -46,11 +50,22 @@ func (c *call) printSession(ctx context.Context) (Result, error) {
 		printed = append(printed, lines)
 	}
 	slices.Reverse(printed)
-	heading := text.Count(view.Length, "turn") + ":"
-	if len(printed) < view.Length {
+	heading := text.Count(stored, "turn") + ":"
+	if len(printed) < stored {
 		heading = fmt.Sprintf("The last %d of %s", len(printed), heading)
 	}
 	return Result{Text: heading + "\n\n" + markdown.Fence(strings.Join(printed, "\n"))}, nil
+}
+
+// storedTurns leaves out the gaps that retries and deletions have left in a view's tail.
+func storedTurns(view session.View) int {
+	count := view.Length
+	for _, turn := range view.Tail {
+		if turn.Outcome == session.Removed {
+			count--
+		}
+	}
+	return count
 }
 
 func transcribe(turn session.Turn) string {
@@ -61,7 +76,7 @@ func transcribe(turn session.Turn) string {
 }
 
 func (c *call) exportSession(ctx context.Context) (Result, error) {
-	if err := c.needSession(); err != nil {
+	if err := c.needThread(); err != nil {
 		return Result{}, err
 	}
 	view, err := c.Engine.Sessions.Read(ctx, c.At.Address, 0)
@@ -72,10 +87,15 @@ func (c *call) exportSession(ctx context.Context) (Result, error) {
 	if state := c.Engine.StateOf(view.Head); len(state) > 0 {
 		fmt.Fprintf(&out, "State: %s\n\n", state)
 	}
+	exported := 0
 	for turn, err := range c.Engine.Sessions.Turns(ctx, c.At.Address, 0) {
 		if err != nil {
 			return Result{}, err
 		}
+		if turn.Outcome == session.Removed {
+			continue
+		}
+		exported++
 		fmt.Fprintf(&out, "--- %s\n%s\n", turn.At.Format(time.RFC3339), transcribe(turn))
 		if out.Len() > exportedBytes {
 			return Result{}, refusal.New(refusal.TooLarge, "This history is over the %d MiB that I can send. Whoever runs Parley can export it.", exportedBytes>>20)
@@ -85,7 +105,7 @@ func (c *call) exportSession(ctx context.Context) (Result, error) {
 		return Result{Text: "There is no history here yet."}, nil
 	}
 	return Result{
-		Text:     "I have sent you this conversation's " + text.Count(view.Length, "turn") + " as a file.",
+		Text:     "I have sent you this conversation's " + text.Count(exported, "turn") + " as a file.",
 		Document: &platform.Document{Name: "parley-session-" + time.Now().UTC().Format(time.DateOnly) + ".txt", Content: out.Bytes()},
 	}, nil
 }
@@ -98,14 +118,16 @@ func (c *call) resetSession(ctx context.Context) (Result, error) {
 	}
 	whole := c.At.Extent == locate.OneThread || c.At.Thread == session.MainThread
 	err := c.updateBetweenTurns(ctx, func(edit *session.Edit) error {
+		now := time.Now().UTC()
 		if whole {
-			edit.ClearSession, edit.Head.State, edit.Head.People = true, nil, nil
+			edit.ClearSession, edit.Head.State, edit.Head.People, edit.Head.Reset = true, nil, nil, now
 		}
-		return c.Engine.Sessions.EmptyThread(ctx, edit)
+		err := c.Engine.Sessions.EmptyThread(ctx, edit)
+		edit.Own.Reset = now
+		return err
 	})
-	reach := "this thread"
 	if whole {
-		reach = c.reach()
+		return c.changed("The history of " + c.reach() + " is forgotten, and the state is cleared. The context stays as it was."), err
 	}
-	return c.changed("The history of " + reach + " is forgotten. The context stays as it was."), err
+	return c.changed("The history of this thread is forgotten. The context and the shared state stay as they were."), err
 }

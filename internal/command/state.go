@@ -46,7 +46,7 @@ func (c *call) setState(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 	// People also write "topic: x" and "topic = x".
-	key, value := strings.TrimRight(c.args["key"], ":="), wholePhrase(strings.TrimPrefix(c.args["value"], "= "))
+	key, value := strings.TrimRight(c.args["key"], ":="), c.resolve(ctx, wholePhrase(strings.TrimPrefix(c.args["value"], "= ")))
 	err := c.updateBetweenTurns(ctx, func(edit *session.Edit) (err error) {
 		edit.Head.State, err = c.Engine.Schema.Set(c.Engine.StateOf(edit.Head), key, value)
 		if refused, ok := refusal.From(err); ok {

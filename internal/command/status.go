@@ -40,7 +40,7 @@ func (c *call) status(ctx context.Context) (Result, error) {
 		return Result{Text: strings.Join(lines, "\n")}, nil
 	}
 	sight, err := c.Engine.Sight(ctx, c.At, view, c.Caller.ID)
-	history := fmt.Sprintf("**History:** %s stored, of which the model sees %d", text.Count(view.Length, "turn"), sight.Turns)
+	history := fmt.Sprintf("**History:** %s stored, of which the model sees %d", text.Count(storedTurns(view), "turn"), sight.Turns)
 	if sight.Summarized > 0 {
 		history += fmt.Sprintf(" and a summary of the first %d", sight.Summarized)
 	}

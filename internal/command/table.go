@@ -43,6 +43,8 @@ type Arg struct {
 	Text bool
 	// Menu offers a choice when the argument is left out.
 	Menu bool
+	// Filler is a word that people put before a last argument, as in "rename a to b".
+	Filler string
 	// Syntax replaces the argument's name in the help.
 	Syntax string
 	// suggest lists the values that the argument can take, if they are known.
@@ -63,14 +65,14 @@ func Table() []Spec {
 		model    = Arg{Name: "name", Summary: "The model's name", Menu: true, suggest: (*call).modelNames}
 		language = Arg{Name: "code", Summary: "A language code such as fr or pt-BR, or auto"}
 		oldName  = Arg{Name: "old", Summary: "Its name now", suggest: (*call).itemNames}
-		newName  = Arg{Name: "new", Summary: "Its new name"}
+		newName  = Arg{Name: "new", Summary: "Its new name", Filler: "to"}
 		version  = Arg{Name: "version", Summary: "The version's number"}
 		reach    = Arg{Name: "reach", Summary: "Type team to set it for every channel", Optional: true, Syntax: "[team]"}
 		field    = Arg{Name: "key", Summary: "The field; a dot goes into an object, as in notes.deadline", suggest: (*call).stateFields}
 		value    = Arg{Name: "value", Summary: "Its value; null removes it", Text: true}
 		confirm  = Arg{Name: "confirm", Summary: "Type confirm to go ahead", Optional: true, Syntax: "[confirm]"}
 		link     = Arg{Name: "link", Summary: "A link to the message", Syntax: "MESSAGE-LINK"}
-		who      = Arg{Name: "who", Summary: "A mention of a person, group or role"}
+		who      = Arg{Name: "who", Summary: "A mention of a person, group or role", Filler: "to"}
 	)
 	return []Spec{
 		{Path: "help", Summary: "List the commands", run: (*call).help},

@@ -36,6 +36,7 @@ func TestStateThatNoLongerFitsIsReportedAndKept(t *testing.T) {
 		before, dm := w.start(), w.dm(asker)
 		w.modelUpdatesState(`{"topic":"tea"}`)
 		w.finished(w.write(dm, "let us talk of tea"))
+		has(t, w.slash(asker, dm, "state set notes green"), "Nothing was changed", "fields of its own")
 		before.stop()
 
 		w.start(`PARLEY_STATE_SCHEMA={"type":"object","properties":{"count":{"type":"integer"}},"additionalProperties":false}`)

@@ -119,6 +119,7 @@ func without(gone func(session.Message) bool) change {
 		for _, message := range turn.Input() {
 			if message.Quoted != nil && gone(*message.Quoted) {
 				message.Quoted, changed = nil, true
+				message.Files = slices.DeleteFunc(slices.Clone(message.Files), func(file session.File) bool { return file.Quoted })
 			}
 			if gone(message) {
 				changed = true

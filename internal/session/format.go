@@ -31,6 +31,8 @@ type Head struct {
 	Settings library.Picks   `json:"settings,omitzero"`
 	// People lets a person's messages be found without reading every history.
 	People []string `json:"people,omitempty"`
+	// Reset is when someone last reset the whole session.
+	Reset time.Time `json:"reset,omitzero"`
 	// Queued locates the latest turn that came from the queue. Only that one can
 	// be stored and not yet delivered.
 	Queued Mark `json:"last_queued,omitzero"`
@@ -70,6 +72,8 @@ type Thread struct {
 	Context library.Ref `json:"context,omitzero"`
 	// Seen is the platform's ID of the message up to which its thread has been read.
 	Seen string `json:"seen_through,omitempty"`
+	// Reset is when someone last reset it. What was said before is not read again.
+	Reset time.Time `json:"reset,omitzero"`
 	// From is the position of the first turn that a prompt may hold. It moves on
 	// when a model refuses what came before.
 	From    int     `json:"prompt_from,omitempty"`

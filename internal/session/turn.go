@@ -99,6 +99,8 @@ type File struct {
 	Size int    `json:"size,omitempty"`
 	// Blob names the bytes in the session. Commit sets it for a file with Content.
 	Blob string `json:"blob,omitempty"`
+	// Quoted marks a file of the message that was replied to, which goes when that does.
+	Quoted bool `json:"quoted,omitempty"`
 	// URL stands in for Blob where the operator gave an image by its address.
 	URL     string `json:"url,omitempty"`
 	Content []byte `json:"-"`

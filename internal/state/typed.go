@@ -38,6 +38,9 @@ func (s *Schema) Set(state json.RawMessage, key, typed string) (json.RawMessage,
 		return nil, refusal.New(refusal.Invalid, "%s lacks a name before or after a dot.", text.Quote(key))
 	}
 	change := s.valueOf(field, typed)
+	if _, isObject := asObject(change); field.Type == "object" && !isObject && typed != Remove {
+		return nil, refusal.New(refusal.Invalid, "%s has fields of its own. Give one as the key, in the form %s.NAME", text.Quote(key), key)
+	}
 	for _, name := range slices.Backward(path) {
 		change = object{name: change}.encode()
 	}

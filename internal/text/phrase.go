@@ -48,3 +48,9 @@ func Count(n int, noun string) string {
 	}
 	return strconv.Itoa(n) + " " + noun
 }
+
+// Forwarded sets a forwarded message off as a quotation, so that it is never taken
+// for a command.
+func Forwarded(message string) string {
+	return "Forwarded message:\n> " + strings.ReplaceAll(message, "\n", "\n> ")
+}
