@@ -21,7 +21,9 @@ type checkpoint struct {
 	Anchor string `json:"anchor"`
 	// Tried are the entries that an attempt has worked on. Only those share in giving up.
 	Tried []string `json:"tried,omitempty"`
-	Reply posted   `json:"reply,omitzero"`
+	// Spares are the attempts past the cap that have begun.
+	Spares []int  `json:"spares,omitempty"`
+	Reply  posted `json:"reply,omitzero"`
 	// Result is kept once a command has run or the entry is refused, so that neither
 	// is decided again. Outcome is what the entry then ends as.
 	Result  *command.Result `json:"result,omitempty"`

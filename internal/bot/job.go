@@ -144,8 +144,36 @@ func (j *job) run(ctx context.Context) (ending, error) {
 		return j.end(outcome.Withdrawn), nil
 	case j.anchor.Revision != nil:
 		return j.end(outcome.Revised), j.revise(ctx, *j.anchor.Revision)
-	case j.overdrawn() > spareAttempts:
-		return j.giveUp(ctx)
+	case j.overdrawn() > 0:
+		return j.spare(ctx)
+	default:
+		return j.handle(ctx)
+	}
+}
+
+// spare makes an attempt past the cap. Only one that has begun and not come through
+// counts towards giving up: a slow or absent store uses up claims too, and the last
+// resort would then put its notice in the place of a good answer.
+func (j *job) spare(ctx context.Context) (ending, error) {
+	if attempt := j.held.Claimed.Attempt; !slices.Contains(j.progress.Spares, attempt) { // a refunded one comes again
+		if len(j.progress.Spares) >= spareAttempts {
+			return j.giveUp(ctx)
+		}
+		j.progress.Spares = append(j.progress.Spares, attempt)
+		if err := j.save(ctx); err != nil {
+			return ending{}, err
+		}
+	}
+	ended, err := j.handle(ctx)
+	if err == nil {
+		j.progress.Spares = nil
+		_ = j.save(ctx) // matters only if the finish fails too
+	}
+	return ended, err
+}
+
+func (j *job) handle(ctx context.Context) (ending, error) {
+	switch {
 	case j.progress.Result != nil:
 		return j.conclude(ctx)
 	case j.anchor.isQuestion():

@@ -1,11 +1,14 @@
 package e2e
 
 import (
+	"crypto/rand"
 	"net/http"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/parley/parley/internal/fakes"
+	"github.com/parley/parley/internal/queue"
 )
 
 const (
@@ -146,6 +149,24 @@ func TestATurnThatKeepsDyingFailsVisiblyAndFreesTheThread(t *testing.T) {
 		w.answeredIn(held.preview, held.message, notice)
 		equal(t, "model calls", w.model.Count(), 2)
 		w.remembers(held.thread)
+	})
+}
+
+func TestClaimsThatCameToNothingDoNotReplaceAStoredAnswerWithAFailure(t *testing.T) {
+	onEachPlatform(t, onRedis, func(t *testing.T, w *world) {
+		victim := w.spawn(withShortLease)
+		posted := w.holdPostResponse()
+		m := w.mention(w.channel, "one")
+		posted()
+		victim.kill()
+		// A store that answers too late leaves such claims behind.
+		w.until("ten attempts to be used up", func() bool {
+			claimed, err := w.queue.Claim(t.Context(), queue.Claim{Lanes: []string{"slack", "discord"}, Token: rand.Text(), TTL: time.Millisecond, Max: 1})
+			return err == nil && len(claimed) == 1 && claimed[0].Attempt >= 10
+		})
+		w.start()
+		w.answeredOnce(m, "You said: asker: one")
+		w.remembers(m.thread, "user: asker: one", "assistant: You said: asker: one")
 	})
 }
 

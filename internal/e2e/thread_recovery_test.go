@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -71,6 +72,9 @@ func TestGivingUpSparesMessagesThatWereNeverTried(t *testing.T) {
 				for range deaths + 1 {
 					hold := queue.Hold{Session: busy.Session, Token: fmt.Sprint(time.Now().UnixNano())}
 					claimed, err := w.queue.Claim(t.Context(), queue.Claim{Lanes: []string{busy.Lane}, Token: hold.Token, TTL: time.Minute, Max: 1})
+					if err == nil && deaths > 0 { // as two workers leave it that die past the cap
+						err = w.queue.Checkpoint(t.Context(), hold, time.Minute, append([]byte(`{"spares":[2,3],`), busy.Checkpoint[1:]...))
+					}
 					if err != nil || len(claimed) != 1 || w.queue.Release(t.Context(), hold, queue.Release{}) != nil {
 						t.Fatalf("could not use up an attempt: %v", err)
 					}
@@ -79,6 +83,7 @@ func TestGivingUpSparesMessagesThatWereNeverTried(t *testing.T) {
 				has(t, w.answer(untried), "asker: two")
 				has(t, w.outcome(untried), outcome.Delivered)
 				has(t, w.outcome(held.message), outcome.GaveUp)
+				equal(t, "whether it took the last resort", strings.Contains(w.logs(), "gave up after too many attempts"), deaths > 0)
 			})
 		})
 	}
