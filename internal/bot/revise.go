@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/command"
 	"github.com/parley/parley/internal/forget"
 	"github.com/parley/parley/internal/locate"
 	"github.com/parley/parley/internal/outcome"
@@ -132,7 +133,8 @@ func (j *job) revise(ctx context.Context, change revision) error {
 func (l *lane) reviseStored(ctx context.Context, at locate.Location, change revision) error {
 	sessions := l.Engine.Sessions
 	if !change.Deleted {
-		return forget.Edit(ctx, sessions, at.Address, change.Of, l.resolve(ctx, at.Place, change.Text))
+		edited := l.resolve(ctx, at.Place, change.Text)
+		return forget.Edit(ctx, sessions, at.Address, change.Of, func(task session.Task) string { return command.Reword(edited, task) })
 	}
 	if err := forget.Message(ctx, sessions, at.Address, change.Of); err != nil {
 		return err

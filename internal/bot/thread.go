@@ -54,7 +54,11 @@ func (j *job) catchUp(ctx context.Context, view session.View, request *engine.Re
 			addNotice(request, "I could not read the earlier messages of this thread.")
 		}
 	case onThread:
-		request.Subject = session.Turn{Messages: j.heard(reading, history, subjectBytes)}.Transcript()
+		subject := session.Turn{Messages: j.heard(reading, history, subjectBytes)}
+		request.Subject = subject.Transcript()
+		for _, m := range subject.Messages {
+			request.Task.Sources = append(request.Task.Sources, session.Message{Role: m.Role, ID: m.ID, Author: adapters.Person{ID: m.Author.ID}})
+		}
 	default:
 		reset := lastReset(view, history)
 		history = slices.DeleteFunc(history, func(said platform.Said) bool { return said.Sent.Before(reset) || j.knows(view, said) })

@@ -2,6 +2,7 @@ package command
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -28,6 +29,17 @@ func (q Question) Words() string {
 		return "Apply the pattern " + q.Task.Pattern + " to the thread so far."
 	}
 	return q.Text
+}
+
+// Reword is Words for a message that was edited after its turn had applied a task.
+func Reword(message string, task session.Task) string {
+	line, isCommand := Line(message)
+	spec, args, err := parse(Request{Line: line})
+	if !isCommand || err != nil || spec.Path != "pattern run" || task.Pattern == "" {
+		return message
+	}
+	_, input := cutVariables(args["text"], slices.Collect(maps.Keys(task.Variables)))
+	return Question{Text: input, Task: task}.Words()
 }
 
 // Intent is what intake needs to know of a line before it is run.

@@ -101,3 +101,29 @@ func TestTheFilesOfADiscordMessageThatIsRepliedToComeAndGoWithIt(t *testing.T) {
 	w.forgets(regretted)
 	has(t, w.request(w.write(m.thread, "two")).LastUser(), "what is this?", "my own file")
 }
+
+func TestWhatAPatternMadeOfAThreadGoesWithAnyOfItsMessages(t *testing.T) {
+	onEachPlatform(t, onRedis, func(t *testing.T, w *world) {
+		w.start()
+		for _, forget := range []func(message){
+			w.eraseMessage,
+			func(message) { w.slash(colleague, w.channel, "forget-me confirm") },
+		} {
+			source := w.finished(w.send(post{by: colleague, at: w.channel, text: regretted}))
+			has(t, w.answer(w.mention(source.thread, "!pattern run summarise")), regretted)
+			w.finished(w.write(source.thread, "!retry"))
+			forget(source)
+			w.forgets(regretted)
+		}
+	})
+}
+
+func TestAnEditedPatternRunKeepsOnlyItsText(t *testing.T) {
+	onEachPlatform(t, onSQLite, func(t *testing.T, w *world) {
+		w.start()
+		m := w.finished(w.mention(w.channel, "!pattern run translate language=fr good night"))
+		w.people().retype(m, "@parley !pattern run translate language=fr good day")
+		w.until("the edit to be stored", func() bool { return strings.Contains(w.bang(asker, m.thread, "session print"), "good day") })
+		equal(t, "the question", w.request(w.write(m.thread, "!retry")).LastUser(), "asker: good day")
+	})
+}

@@ -33,12 +33,16 @@ func Answer(ctx context.Context, store *session.Store, at session.Address, id st
 	return err
 }
 
-// Edit gives a platform message its new text. The answer to it stays.
-func Edit(ctx context.Context, store *session.Store, at session.Address, id, text string) error {
+// Edit gives a platform message its new text, as reword makes it for the task of its
+// turn. The answer to it stays.
+func Edit(ctx context.Context, store *session.Store, at session.Address, id string, reword func(session.Task) string) error {
 	_, err := rewrite(ctx, store, at, func(turn session.Turn) (_ session.Turn, changed bool) {
 		for i := range turn.Messages {
 			for m := &turn.Messages[i]; m != nil; m = m.Quoted {
-				if m.ID == id && m.Text != text {
+				if m.ID != id {
+					continue
+				}
+				if text := reword(turn.Task); m.Text != text {
 					m.Text, changed = text, true
 				}
 			}
@@ -116,6 +120,7 @@ type change func(session.Turn) (session.Turn, bool)
 func without(gone func(session.Message) bool) change {
 	return func(turn session.Turn) (_ session.Turn, changed bool) {
 		var kept []session.Message
+		changed = slices.ContainsFunc(turn.Task.Sources, gone)
 		for _, message := range turn.Input() {
 			if message.Quoted != nil && gone(*message.Quoted) {
 				message.Quoted, changed = nil, true

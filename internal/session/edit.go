@@ -81,6 +81,7 @@ func (e Edit) encode() (commit storage.Commit, err error) {
 	}
 	for _, turn := range e.Append {
 		e.Head.notePeople(turn.Messages)
+		e.Head.notePeople(turn.Task.Sources)
 	}
 	if e.Head.Created.IsZero() {
 		e.Head.Created = e.Head.Updated

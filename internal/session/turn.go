@@ -34,6 +34,9 @@ type Task struct {
 	Variables map[string]string `json:"variables,omitempty"`
 	// OnThread applies it to the thread so far, and not to the turn's own text.
 	OnThread bool `json:"on_thread,omitempty"`
+	// Sources has the ID and author of each message of that thread, and no text, so
+	// that the answer can be forgotten with any of them.
+	Sources []Message `json:"sources,omitempty"`
 }
 
 // Outcome is how a turn ended. Only answered turns reach later prompts.
