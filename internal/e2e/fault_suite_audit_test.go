@@ -39,13 +39,16 @@ type audit struct {
 	c       *conversation
 	session string
 	view    session.View
-	// excuses counts the turns here that a frozen process lost. Each may have left one stale call.
-	excuses int
+	// mayBeStale is set if a process woke to find that it had lost this session. It may
+	// have been frozen between the check of its lease and one call.
+	mayBeStale bool
+	// gaveUp holds the turns that ended with the notice of last resort.
+	gaveUp map[string]bool
 }
 
 func (s *faultSuite) audit(c *conversation) {
 	// A thread's session is named as its first message is, and a DM's as its channel.
-	a := &audit{faultSuite: s, c: c, session: c.questions[0].key}
+	a := &audit{faultSuite: s, c: c, session: c.questions[0].key, gaveUp: map[string]bool{}}
 	if c.direct {
 		a.session = a.session[:strings.LastIndexByte(a.session, ':')]
 	}
@@ -54,9 +57,7 @@ func (s *faultSuite) audit(c *conversation) {
 	if err != nil {
 		s.t.Fatal(err)
 	}
-	for in := range s.frozen {
-		a.excuses += strings.Count(in.log.String(), `another worker has the session" platform=`+c.platform+" session="+a.session+" ")
-	}
+	a.mayBeStale = strings.Contains(s.onWaking.String(), " session="+a.session+" attempt=")
 	a.checkReplies(a.checkOutcomes())
 	a.checkState()
 }
@@ -89,6 +90,12 @@ func (a *audit) checkOutcomes() map[string][]string {
 		a.counts.add("messages: accepted on "+a.c.platform, 1)
 		holds := func(turn session.Turn) bool { return turn.Holds(q.key) }
 		at := slices.IndexFunc(a.view.Tail, holds)
+		if record.Outcome == outcome.GaveUp && (at < 0 || a.view.Tail[at].Outcome == session.Undelivered) {
+			// checkReplies wants to see this notice, which is not stored.
+			a.counts.add("outcome: told of a failure, last resort", 1)
+			a.gaveUp[record.Ref], replies[record.Ref] = true, record.Replies
+			continue
+		}
 		if at < 0 {
 			a.report(lost, fmt.Sprintf("no turn holds %s, whose outcome is %q", q.word, record.Outcome))
 			continue
@@ -137,7 +144,18 @@ func (a *audit) countOutcome(q *question, turn session.Turn, record outcome.Reco
 func (a *audit) checkReplies(replies map[string][]string) {
 	shown := a.c.replies(a.c.at)
 	claimed, previous := map[string]bool{}, -1
+	for ref := range a.gaveUp {
+		told := slices.DeleteFunc(slices.Clone(shown), func(r reply) bool { return !slices.Contains(replies[ref], r.id) })
+		if len(told) != 1 || !strings.Contains(told[0].text, "could not finish") || !strings.Contains(told[0].text, ref) {
+			a.report(lost, fmt.Sprintf("turn %s was given up, and its reply is %.60q", ref, texts(told)))
+			continue
+		}
+		claimed[told[0].id] = true
+	}
 	for _, turn := range a.view.Tail {
+		if a.gaveUp[turn.ID] && turn.Outcome == session.Undelivered {
+			continue
+		}
 		var pieces []string
 		for _, id := range replies[turn.ID] {
 			at := slices.IndexFunc(shown, func(r reply) bool { return r.id == id })
@@ -153,7 +171,7 @@ func (a *audit) checkReplies(replies map[string][]string) {
 		a.countShape(replies[turn.ID])
 	}
 	for _, r := range shown {
-		if what := fmt.Sprintf("message %s belongs to no turn: %.60q", r.id, r.text); !claimed[r.id] && !a.excuse(what) {
+		if what := fmt.Sprintf("message %s belongs to no turn: %.60q", r.id, r.text); !claimed[r.id] && !a.excuse(wordsOf(r.text), what) {
 			a.report(doubled, what)
 		}
 	}
@@ -166,17 +184,18 @@ func (a *audit) checkText(turn session.Turn, pieces []string) {
 	switch {
 	case len(pieces) == 0:
 		a.report(lost, "turn "+turn.ID+" has no reply")
-	case got != want && (len(foreign) != 1 || !a.excuse(what)):
+	case got != want && (len(foreign) != 1 || !a.excuse(foreign[0], what)):
 		a.report(halfWritten, what)
 	}
 }
 
-// excuse reports whether the promise's limits allow one more stale message here.
-func (a *audit) excuse(what string) bool {
-	if a.excuses == 0 {
+// excuse reports whether the promise's limits allow a message: one in the session,
+// with text that a frozen process could have been about to show.
+func (a *audit) excuse(text, what string) bool {
+	if !a.mayBeStale || !answerText.MatchString(text) {
 		return false
 	}
-	a.excuses--
+	a.mayBeStale = false
 	a.counts.add(countStale, 1)
 	a.t.Logf("%s in %s: %s", countStale, a.session, what)
 	return true
@@ -200,10 +219,10 @@ func (a *audit) countShape(ids []string) {
 func (a *audit) checkState() {
 	var names []string
 	for _, turn := range a.view.Tail {
-		if turn.Outcome != session.Answered {
+		answer := wordsOf(turn.Answer())
+		if answer == "" {
 			continue
 		}
-		answer := wordsOf(turn.Answer())
 		name, _, _ := strings.Cut(answer, " ")
 		names = append(names, name)
 		if whole := a.author.take(name); answer != whole && (!strings.HasPrefix(whole, answer) || !strings.Contains(turn.Notice, "incomplete")) {
@@ -221,7 +240,10 @@ func (a *audit) checkState() {
 	}
 }
 
-var shownWord = regexp.MustCompile(`[a-zA-Z0-9]+|…`)
+var (
+	shownWord  = regexp.MustCompile(`[a-zA-Z0-9]+|…`)
+	answerText = regexp.MustCompile(`^(a\d+|…)`)
+)
 
 // wordsOf leaves out the markup, which differs by platform, and keeps a preview's mark.
 func wordsOf(text string) string { return strings.Join(shownWord.FindAllString(text, -1), " ") }

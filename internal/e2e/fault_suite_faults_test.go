@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"io"
 	"math/rand/v2"
 	"net/http"
 	"slices"
@@ -40,17 +41,20 @@ type fault struct {
 	strike func(*faultSuite, *rand.Rand)
 }
 
-// dealFaults shuffles in rounds. The first six hold every kind.
+// dealFaults shuffles in rounds of ten, whose first seven hold every kind. Every
+// other fault starts a process, since Discord allows a login only every 5 s.
 func dealFaults(chance *rand.Rand, n int) (dealt []fault) {
 	kill, pause, roll := fault{"SIGKILL", (*faultSuite).kill}, fault{"SIGSTOP past the lease", (*faultSuite).pause}, fault{"SIGTERM, rolling", (*faultSuite).roll}
-	rounds := [][]fault{
-		{kill, pause, roll, {"link to Redis stalled past the lease", (*faultSuite).cutOff}, {"Redis killed and restarted", (*faultSuite).restartStore}, {"Sentinel failover", (*faultSuite).failOver}},
-		{kill, kill, pause, roll},
+	shuffled := func(faults ...fault) []fault {
+		chance.Shuffle(len(faults), func(i, j int) { faults[i], faults[j] = faults[j], faults[i] })
+		return faults
 	}
-	for i := 0; len(dealt) < n; i++ {
-		round := rounds[i%len(rounds)]
-		for _, at := range chance.Perm(len(round)) {
-			dealt = append(dealt, round[at])
+	for len(dealt) < n {
+		starts := append(shuffled(kill, kill, roll), shuffled(kill, roll)...)
+		others := append(shuffled(pause, fault{"link to Redis stalled past the lease", (*faultSuite).cutOff},
+			fault{"Redis killed and restarted", (*faultSuite).restartStore}, fault{"Sentinel failover", (*faultSuite).failOver}), pause)
+		for i := range starts {
+			dealt = append(dealt, others[i], starts[i])
 		}
 	}
 	return dealt[:n]
@@ -68,38 +72,43 @@ func (s *faultSuite) kill(chance *rand.Rand) {
 	s.launch(m)
 }
 
+// roll starts the new process first. The old one drains during the next fault.
 func (s *faultSuite) roll(chance *rand.Rand) {
 	m := s.victim(chance)
 	old := m.instance
 	s.launch(m)
-	old.stop()
+	old.signal(syscall.SIGTERM)
+	s.leaving = append(s.leaving, old)
 }
 
-// pause returns once the leases have lapsed. The process wakes during the next fault.
+// pause leaves the process frozen into the next fault.
 func (s *faultSuite) pause(chance *rand.Rand) {
 	s.waking.Wait()
 	s.asleep = s.victim(chance)
-	in, longer := s.asleep.instance, between(chance, 0, takeoverTime)
-	s.frozen[in] = true
+	in, frozen := s.asleep.instance, suiteLease+between(chance, 600*time.Millisecond, takeoverTime)
 	in.signal(syscall.SIGSTOP)
-	time.Sleep(suiteLease + 600*time.Millisecond)
 	s.waking.Go(func() {
-		time.Sleep(longer)
+		time.Sleep(frozen)
+		before := len(in.log.String())
 		_ = in.process.Signal(syscall.SIGCONT) // fails only once the test has ended it
+		time.AfterFunc(suiteLease, func() { _, _ = io.WriteString(&s.onWaking, in.log.String()[before:]) })
 	})
+	time.Sleep(time.Second)
 }
 
 // cutOff delays a commit that is already on its way until a successor has had time
 // to make its own. No check in the process can stop that one: only the store can.
-func (s *faultSuite) cutOff(chance *rand.Rand) {
-	link := s.victim(chance).link
-	stalled, resume := link.stallAtCommit()
-	defer resume()
+func (s *faultSuite) cutOff(*rand.Rand) {
+	next := &stall{begins: make(chan struct{}), passes: make(chan struct{})}
+	defer close(next.passes)
+	for _, m := range s.members {
+		m.link.stall.Store(next)
+	}
 	select {
-	case <-stalled:
+	case <-next.begins:
 		s.counts.add(countLateCommits, 1)
 		time.Sleep(suiteLease + takeoverTime)
-	case <-time.After(2 * loadSpread):
+	case <-time.After(patience / 2):
 	}
 }
 

@@ -3,8 +3,9 @@ package e2e
 import (
 	"bytes"
 	"net"
+	"slices"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/parley/parley/internal/fakes"
@@ -16,86 +17,78 @@ var commitMark = []byte("\r\nappend\r\n")
 // storeLink is one process's network to Redis. It can stall as TCP does: what
 // was sent meanwhile arrives afterwards, even if the sender has given up.
 type storeLink struct {
-	t   *testing.T
-	url string // of a Sentinel that names the link's own ports for the servers
-
-	mu    sync.Mutex
-	stall *stall
+	url   string // of a Sentinel that names only the link's own ports
+	stall atomic.Pointer[stall]
 }
 
+// stall befalls the first of its links to carry a commit, from that commit on.
 type stall struct {
-	begun          bool
+	link           atomic.Pointer[storeLink]
 	begins, passes chan struct{}
 }
 
 func newStoreLink(t *testing.T, store *fakes.RedisSentinels) *storeLink {
-	l := &storeLink{t: t}
+	sentinels := append([]string{strings.TrimPrefix(store.URL, "redis://")}, store.Addresses...)
+	listeners := map[string]net.Listener{}
 	var ports []string
-	for _, server := range store.Servers() {
-		_, real, _ := net.SplitHostPort(server)
-		_, own, _ := net.SplitHostPort(l.relay(server, l.hold, nil))
-		if len(own) != len(real) {
-			t.Fatalf("port %s cannot stand for %s in a reply of fixed length", own, real)
+	for _, server := range slices.Concat(sentinels, store.Servers()) {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			t.Fatal(err)
 		}
-		ports = append(ports, real, own)
+		t.Cleanup(func() { _ = listener.Close() })
+		_, far, _ := net.SplitHostPort(server)
+		_, near, _ := net.SplitHostPort(listener.Addr().String())
+		if len(near) != len(far) {
+			t.Fatalf("port %s cannot stand for %s in a reply of fixed length", near, far)
+		}
+		listeners[server], ports = listener, append(ports, far, near)
 	}
-	rename := strings.NewReplacer(ports...)
-	l.url = "redis://" + l.relay(strings.TrimPrefix(store.URL, "redis://"), nil, func(reply []byte) { copy(reply, rename.Replace(string(reply))) })
+	l, rename := &storeLink{url: "redis://" + listeners[sentinels[0]].Addr().String()}, strings.NewReplacer(ports...)
+	for server, listener := range listeners {
+		if slices.Contains(sentinels, server) {
+			go relay(listener, server, nil, func(reply []byte) { copy(reply, rename.Replace(string(reply))) })
+		} else {
+			go relay(listener, server, l.hold, nil)
+		}
+	}
 	return l
 }
 
-// stallAtCommit stalls all requests from the next commit on, until resume is called.
-func (l *storeLink) stallAtCommit() (stalled <-chan struct{}, resume func()) {
-	next := &stall{begins: make(chan struct{}), passes: make(chan struct{})}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.stall = next
-	return next.begins, func() { close(next.passes) }
-}
-
 func (l *storeLink) hold(request []byte) {
-	l.mu.Lock()
-	current := l.stall
-	if current != nil && !current.begun && bytes.Contains(request, commitMark) {
-		current.begun = true
+	current := l.stall.Load()
+	if current == nil {
+		return
+	}
+	if bytes.Contains(request, commitMark) && current.link.CompareAndSwap(nil, l) {
 		close(current.begins)
 	}
-	stalled := current != nil && current.begun
-	l.mu.Unlock()
-	if stalled {
+	if current.link.Load() == l {
 		<-current.passes
 	}
 }
 
-// relay returns an address that leads to the server. The hooks may be nil.
-func (l *storeLink) relay(server string, onRequest, onReply func([]byte)) string {
-	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
-	if err != nil {
-		l.t.Fatal(err)
-	}
-	l.t.Cleanup(func() { _ = listener.Close() })
-	go func() {
-		for {
-			near, err := listener.Accept()
+// relay joins each connection to the server. The hooks may be nil.
+func relay(listener net.Listener, server string, onRequest, onReply func([]byte)) {
+	for {
+		near, err := listener.Accept()
+		if err != nil {
+			return
+		}
+		go func() {
+			defer near.Close()
+			far, err := net.Dial("tcp", server)
 			if err != nil {
 				return
 			}
+			defer far.Close()
 			go func() {
-				defer near.Close()
-				far, err := net.Dial("tcp", server)
-				if err != nil {
-					return
-				}
-				defer far.Close()
-				go func() {
-					pump(near, far, onRequest)
-					_ = far.(*net.TCPConn).CloseWrite() // the server still reads what it was sent
-				}()
-				pump(far, near, onReply)
+				pump(near, far, onRequest)
+				_ = far.(*net.TCPConn).CloseWrite() // the server still reads what it was sent
 			}()
-		}
-	}()
-	return listener.Addr().String()
+			pump(far, near, onReply)
+		}()
+	}
 }
 
 func pump(from, to net.Conn, hook func([]byte)) {

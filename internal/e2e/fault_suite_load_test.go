@@ -110,12 +110,13 @@ type author struct {
 
 func (a *author) respond(c *fakes.ModelCall) {
 	chance, last := seeded(fmt.Sprint("model", c.Request.Number)), c.Request.Messages[len(c.Request.Messages)-1]
-	// Runs of requests fail too, so that some turns use up their retries.
+	// One question in about 80 fails for good, after its turn has changed the state.
+	doomed := last.Role == "tool" && strings.HasSuffix(c.Request.LastUser(), "7n3")
 	switch roll := chance.IntN(100); {
 	case roll < 2:
 		a.counts.add("fault: 429 from the model", 1)
 		c.Fail(fakes.ModelFailure{Status: http.StatusTooManyRequests, RetryAfter: "1", Message: "slow down"})
-	case roll < 4 || c.Request.Number%1500 >= 1350:
+	case roll < 4 || doomed:
 		a.counts.add("fault: 5xx from the model", 1)
 		c.Fail(fakes.ModelFailure{Status: http.StatusServiceUnavailable, Message: "overloaded"})
 	case roll < 6:

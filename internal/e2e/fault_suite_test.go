@@ -17,8 +17,8 @@ import (
 // The defaults are the short form. scripts/faults runs the long one.
 var (
 	suiteSeed     = flag.Uint64("faults.seed", 1, "the seed of the fault suite's load and faults")
-	suiteFaults   = flag.Int("faults.count", 6, "how many faults befall the processes and the store")
-	suiteMessages = flag.Int("faults.messages", 240, "how many messages the fault suite sends")
+	suiteFaults   = flag.Int("faults.count", 7, "how many faults befall the processes and the store")
+	suiteMessages = flag.Int("faults.messages", 280, "how many messages the fault suite sends")
 )
 
 // faultSuite is three processes on both platforms, with what was done to them.
@@ -33,10 +33,12 @@ type faultSuite struct {
 	// talk guards the chats and conversations, which the load's goroutines share.
 	talk          sync.Mutex
 	conversations []*conversation
-	// frozen holds the processes that have had a SIGSTOP, and asleep the one that may not have woken yet.
-	frozen map[*instance]bool
-	asleep *member
-	waking sync.WaitGroup
+
+	leaving []*instance // those that were sent SIGTERM
+	asleep  *member     // the last to be frozen, which may not have woken yet
+	waking  sync.WaitGroup
+	// onWaking is what processes logged just after a SIGCONT.
+	onWaking logBuffer
 }
 
 func TestThePromiseHoldsThroughFaults(t *testing.T) {
@@ -73,7 +75,7 @@ func TestThePromiseHoldsThroughFaults(t *testing.T) {
 }
 
 func newFaultSuite(t *testing.T) *faultSuite {
-	s := &faultSuite{slack: newSlackChat(t, true), discord: newDiscordChat(t), counts: newTally(), frozen: map[*instance]bool{}}
+	s := &faultSuite{slack: newSlackChat(t, true), discord: newDiscordChat(t), counts: newTally()}
 	// The load is far above the platforms' own rates, so 429s come only as faults.
 	s.slack.DisableRates()
 	s.discord.DisableRates()
@@ -119,6 +121,9 @@ func (s *faultSuite) drain() {
 	s.idle()
 	for _, m := range s.members {
 		m.stop()
+	}
+	for _, old := range s.leaving {
+		equal(s.t, "a rolled process's exit", old.wait(), nil)
 	}
 }
 

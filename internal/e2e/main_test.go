@@ -6,6 +6,8 @@ import (
 	"os"
 	"testing"
 
+	"github.com/redis/go-redis/v9/logging"
+
 	"github.com/parley/parley/internal/cli"
 )
 
@@ -21,6 +23,7 @@ func TestMain(m *testing.M) {
 		}()
 		os.Exit(cli.Main())
 	}
+	logging.Disable() // as the command does: the Redis client would print each failed dial
 	// These tests mostly wait for timers, so more can run than there are cores.
 	// The command line is parsed later, and overrides this.
 	if err := flag.Set("test.parallel", "12"); err != nil {
