@@ -8,21 +8,26 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/parley/parley/internal/quickjson"
 )
 
 // The request has types of its own because go-openai's cannot carry a zero
 // temperature, an empty tool result or a tool call's extra_content.
 type wireRequest struct {
-	Model               string             `json:"model,omitempty"`
+	Model               string             `json:"model,omitzero"`
 	Messages            []wireMessage      `json:"messages"`
 	Tools               []wireTool         `json:"tools,omitempty"`
-	Temperature         *float64           `json:"temperature,omitempty"`
-	TopP                *float64           `json:"top_p,omitempty"`
-	MaxTokens           int                `json:"max_tokens,omitempty"`
-	MaxCompletionTokens int                `json:"max_completion_tokens,omitempty"`
-	ReasoningEffort     string             `json:"reasoning_effort,omitempty"`
+	Temperature         *float64           `json:"temperature,omitzero"`
+	TopP                *float64           `json:"top_p,omitzero"`
+	MaxTokens           int                `json:"max_tokens,omitzero"`
+	MaxCompletionTokens int                `json:"max_completion_tokens,omitzero"`
+	ReasoningEffort     string             `json:"reasoning_effort,omitzero"`
 	Stream              bool               `json:"stream"`
-	StreamOptions       *wireStreamOptions `json:"stream_options,omitempty"`
+	StreamOptions       *wireStreamOptions `json:"stream_options,omitzero"`
 }
 
 type wireStreamOptions struct {
@@ -31,10 +36,10 @@ type wireStreamOptions struct {
 
 type wireMessage struct {
 	Role       Role         `json:"role"`
-	Content    *wireContent `json:"content,omitempty"`
-	Reasoning  string       `json:"reasoning_content,omitempty"`
-	ToolCalls  []wireCall   `json:"tool_calls,omitempty"`
-	ToolCallID string       `json:"tool_call_id,omitempty"`
+	Content    *wireContent `json:"content,omitzero"`
+	Reasoning  string       `json:"reasoning_content,omitzero"`
+	ToolCalls  []wireCall   `json:"tool_calls,omitzero"`
+	ToolCallID string       `json:"tool_call_id,omitzero"`
 }
 
 type wireContent struct {
@@ -44,7 +49,7 @@ type wireContent struct {
 
 type wirePart struct {
 	Type  string    `json:"type"`
-	Text  string    `json:"text,omitempty"`
+	Text  string    `json:"text,omitzero"`
 	Image wireImage `json:"image_url,omitzero"`
 }
 
@@ -66,7 +71,7 @@ type wireTool struct {
 	Type     string `json:"type"`
 	Function struct {
 		Name        string          `json:"name"`
-		Description string          `json:"description,omitempty"`
+		Description string          `json:"description,omitzero"`
 		Parameters  json.RawMessage `json:"parameters"`
 	} `json:"function"`
 }
@@ -121,7 +126,7 @@ func encodeRequest(cfg Config, req Request, omit omissions) ([]byte, error) {
 	for i, spec := range req.Tools {
 		wire.Tools[i] = toWireTool(spec)
 	}
-	body, err := marshal(wire)
+	body, err := quickjson.Marshal(&wire)
 	if err != nil {
 		return nil, fmt.Errorf("encode the model request: %w", err)
 	}
@@ -189,10 +194,10 @@ func toWireTool(spec ToolSpec) wireTool {
 	return wire
 }
 
-// MarshalJSON writes a plain string where it can, since some servers take nothing else.
-func (c *wireContent) MarshalJSON() ([]byte, error) {
+// MarshalJSONTo writes a plain string where it can, since some servers take nothing else.
+func (c *wireContent) MarshalJSONTo(out *jsontext.Encoder) error {
 	if len(c.images) == 0 {
-		return marshal(c.text)
+		return out.WriteToken(jsontext.String(c.text))
 	}
 	var parts []wirePart
 	if strings.TrimSpace(c.text) != "" {
@@ -201,16 +206,5 @@ func (c *wireContent) MarshalJSON() ([]byte, error) {
 	for _, image := range c.images {
 		parts = append(parts, wirePart{Type: "image_url", Image: wireImage{URL: image}})
 	}
-	return marshal(parts)
-}
-
-// marshal leaves <, > and & unescaped, so that a printed request is readable.
-func marshal[T wireRequest | []wirePart | string](value T) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		return nil, err
-	}
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), nil
+	return jsonv2.MarshalEncode(out, parts)
 }

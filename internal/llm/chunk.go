@@ -3,6 +3,9 @@ package llm
 import (
 	"encoding/json"
 	"strings"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // chunk is the part of a streamed event that Parley reads.
@@ -38,11 +41,18 @@ type callDelta struct {
 }
 
 // content is a string or, from Mistral, a list of text and thinking parts.
-type content struct{ text, thinking string }
+type content struct {
+	text, thinking string
+	start, end     int64 // where in the chunk's JSON the string is, if it is one
+}
 
-func (c *content) UnmarshalJSON(raw []byte) error {
-	if raw[0] != '[' {
-		return json.Unmarshal(raw, &c.text)
+func (c *content) UnmarshalJSONFrom(in *jsontext.Decoder) error {
+	*c = content{}
+	if in.PeekKind() == '"' {
+		quoted, err := in.ReadValue()
+		text, _ := jsontext.AppendUnquote(nil, quoted) // it replaces bad UTF-8, and reports that
+		c.text, c.start, c.end = string(text), in.InputOffset()-int64(len(quoted)), in.InputOffset()
+		return err
 	}
 	var parts []struct {
 		Text     string `json:"text"`
@@ -50,7 +60,7 @@ func (c *content) UnmarshalJSON(raw []byte) error {
 			Text string `json:"text"`
 		} `json:"thinking"`
 	}
-	if err := json.Unmarshal(raw, &parts); err != nil {
+	if err := jsonv2.UnmarshalDecode(in, &parts); err != nil {
 		return err
 	}
 	var text, thinking strings.Builder

@@ -111,11 +111,12 @@ func (c *Client) exchange(ctx context.Context, body []byte, onText func(string))
 	call := &call{body: body, watch: watch, maxLine: max(minLineLimit, 8*c.cfg.MaxBytes)}
 	answer := newAssembler(c.cfg.MaxBytes, onText)
 
-	// The doer supplies the body. An empty request also gets past go-openai's
-	// validator, which goes by the model's name on whatever server.
+	// The doer supplies the body and the reader of events. An empty request also gets
+	// past go-openai's validator, which goes by the model's name on whatever server.
 	stream, err := c.api.CreateChatCompletionStream(context.WithValue(watched, callKey{}, call), openai.ChatCompletionRequest{})
 	if err == nil {
-		err = readStream(stream, call.events, answer)
+		err = readStream(call.events, answer)
+		call.events.drain()
 		_ = stream.Close() // all that matters has been read
 	}
 

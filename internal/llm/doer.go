@@ -29,7 +29,7 @@ type call struct {
 type callKey struct{}
 
 // doer stands between go-openai and the network. It sends the call's own body,
-// keeps the headers of a refusal, and tidies the stream.
+// keeps the headers of a refusal, and opens the stream.
 type doer struct{ http *http.Client }
 
 func newDoer() doer {
@@ -80,7 +80,6 @@ func (d doer) Do(req *http.Request) (*http.Response, error) {
 		return nil, refusal
 	}
 	call.events = newEventReader(resp.Body, call.watch, call.maxLine)
-	resp.Body = call.events
 	return resp, nil
 }
 

@@ -1,13 +1,10 @@
 package llm
 
 import (
-	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
 	"time"
-
-	openai "github.com/sashabaranov/go-openai"
 )
 
 // usageWait is how long a finished answer waits for its usage and [DONE].
@@ -27,13 +24,10 @@ const (
 
 // readStream feeds answer until the stream is over. It returns nil if the answer
 // came to an end of its own, whatever then became of the connection.
-func readStream(stream *openai.ChatCompletionStream, events *eventReader, answer *assembler) error {
+func readStream(events *eventReader, answer *assembler) error {
+	var chunks chunkDecoder
 	for answer.end != Endless {
-		raw, err := stream.RecvRaw()
-		if err == nil {
-			err = readChunk(raw, answer)
-		}
-		switch {
+		switch err := readChunk(events, &chunks, answer); {
 		case err == nil && answer.ended:
 			events.watch.hurry(usageWait)
 		case err == nil:
@@ -50,16 +44,16 @@ func readStream(stream *openai.ChatCompletionStream, events *eventReader, answer
 	return nil
 }
 
-func readChunk(raw []byte, answer *assembler) error {
-	var c chunk
-	err := json.Unmarshal(raw, &c)
-	switch {
-	case present(c.Error) || c.Object == "error":
-		return parseRefusal(http.StatusOK, raw)
-	case err != nil:
-		return errBadChunk
+func readChunk(events *eventReader, chunks *chunkDecoder, answer *assembler) error {
+	raw, err := events.next()
+	if err != nil {
+		return err
 	}
-	return answer.add(&c)
+	c, err := chunks.decode(raw)
+	if err != nil {
+		return err
+	}
+	return answer.add(c)
 }
 
 func whyNoEnd(events *eventReader) error {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/parley/parley/internal/quickjson"
 	"github.com/parley/parley/internal/storage"
 )
 
@@ -54,7 +55,7 @@ func (s *Store) Read(ctx context.Context, at Address, tail int) (View, error) {
 		return View{}, err
 	}
 	if raw.Thread != nil {
-		if err := json.Unmarshal(raw.Thread, &view.Own); err != nil {
+		if err := quickjson.Unmarshal(raw.Thread, &view.Own); err != nil {
 			return View{}, fmt.Errorf("decode thread: %w", err)
 		}
 	}
@@ -96,7 +97,7 @@ func decodeHead(raw json.RawMessage) (Head, error) {
 	if raw == nil {
 		return head, nil
 	}
-	if err := json.Unmarshal(raw, &head); err != nil {
+	if err := quickjson.Unmarshal(raw, &head); err != nil {
 		return head, fmt.Errorf("decode session: %w", err)
 	}
 	if head.Format > storage.Format {
@@ -108,7 +109,7 @@ func decodeHead(raw json.RawMessage) (Head, error) {
 func decodeTurns(entries []json.RawMessage) ([]Turn, error) {
 	turns := make([]Turn, len(entries))
 	for i, entry := range entries {
-		if err := json.Unmarshal(entry, &turns[i]); err != nil {
+		if err := quickjson.Unmarshal(entry, &turns[i]); err != nil {
 			return nil, fmt.Errorf("decode turn: %w", err)
 		}
 	}
