@@ -24,17 +24,12 @@ func (l *lane) Receive(ctx context.Context, message adapters.Message) error {
 	if err != nil {
 		return err
 	}
-	id := locate.MessageID(l.name, message.Place, message.ID)
 	if !wanted {
-		if err := l.queue.Note(ctx, id, outcome.NotAddressed); err != nil {
+		// The note also keeps it out if it comes again after the thread is unmuted.
+		if err := l.queue.Note(ctx, locate.MessageID(l.name, message.Place, message.ID), outcome.NotAddressed); err != nil {
 			l.log.Debug("could not note a message as not addressed", "error", err)
 		}
 		return nil
-	}
-	// A message may come again after the thread is unmuted, or only after its deletion.
-	earlier, err := outcome.Read(ctx, l.queue, id)
-	if err != nil || earlier.Outcome == outcome.NotAddressed || earlier.Outcome == outcome.Withdrawn {
-		return err
 	}
 	if err := l.noteQuote(ctx, stored); err != nil {
 		return err

@@ -58,8 +58,8 @@ type Queue interface {
 	// next Finish. It does nothing, and reports false, if there are no entries.
 	Signal(ctx context.Context, session, signal string) (bool, error)
 
-	// Note records why a message was not enqueued, for Memory. It neither
-	// affects deduplication nor hides the outcome of an entry.
+	// Note records why a message is not to be enqueued. For Memory an offer of it
+	// is a duplicate. A note does not hide the outcome of an entry.
 	Note(ctx context.Context, id, outcome string) error
 	// Outcome returns what is remembered of an ID, or "".
 	Outcome(ctx context.Context, id string) (string, error)

@@ -24,7 +24,7 @@ func (q workQueue) Enqueue(ctx context.Context, offer queue.Offer) (queue.Admiss
 func (q workQueue) enqueue(ctx context.Context, offer queue.Offer, age time.Duration) (queue.Admission, error) {
 	t := q.queueTag()
 	keys := []string{
-		t.named("id", offer.Entry.ID), t.named("state", offer.Session), t.named("entries", offer.Session),
+		t.named("id", offer.Entry.ID), t.named("note", offer.Entry.ID), t.named("state", offer.Session), t.named("entries", offer.Session),
 		t.named("due", offer.Lane), t.key("sessions"), t.key("waiting"),
 	}
 	argv := args{
@@ -58,8 +58,8 @@ func (q workQueue) Signal(ctx context.Context, session, signal string) (bool, er
 }
 
 func (q workQueue) Note(ctx context.Context, id, outcome string) error {
-	t := q.queueTag()
-	return failed("note", q.runOnce(ctx, noteScript, t, []string{t.named("note", id)}, args{outcome, queue.Memory.Milliseconds()}).err)
+	t, argv := q.queueTag(), args{outcome, queue.Memory.Milliseconds()}
+	return failed("note", q.runOnce(ctx, noteScript, t, []string{t.named("note", id), t.named("id", id)}, argv).err)
 }
 
 func (q workQueue) Outcome(ctx context.Context, id string) (string, error) {

@@ -40,7 +40,7 @@ func (q fileQueue) enqueue(ctx context.Context, offer queue.Offer, age time.Dura
 }
 
 func admit(tx *transaction, offer queue.Offer) queue.Admission {
-	if tx.row(`SELECT 1 FROM outcomes WHERE id = ? AND NOT is_note AND expires > ?`, offer.Entry.ID, tx.now).into(new(int)) {
+	if tx.row(`SELECT 1 FROM outcomes WHERE id = ? AND expires > ?`, offer.Entry.ID, tx.now).into(new(int)) {
 		return queue.Duplicate
 	}
 	var depth, total int

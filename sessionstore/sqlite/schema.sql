@@ -91,7 +91,7 @@ END;
 CREATE TABLE outcomes (
     id      TEXT PRIMARY KEY,
     outcome TEXT NOT NULL,
-    is_note INTEGER NOT NULL, -- a note does not deduplicate
+    is_note INTEGER NOT NULL, -- a later note replaces it
     expires INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX outcomes_by_expiry ON outcomes (expires);

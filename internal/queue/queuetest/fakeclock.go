@@ -42,7 +42,7 @@ func idsAreForgotten(d *driver) {
 	equal(d, "a note on a forgotten ID", d.outcome("refused"), "muted")
 
 	time.Sleep(queue.Memory)
-	d.add("a", "finished", "refused")
+	d.add("a", "finished", "refused", "noted")
 }
 
 func followsLapse(d *driver) {

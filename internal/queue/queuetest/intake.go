@@ -103,8 +103,9 @@ func fullQueue(d *driver) {
 }
 
 func notes(d *driver) {
-	d.ok(d.q.Note(d.Context(), "m1", "not addressed"))
-	equal(d, "outcome of a note", d.outcome("m1"), "not addressed")
+	d.ok(d.q.Note(d.Context(), "noted", "not addressed"))
+	d.enqueue(offer("a", "noted"), queue.Duplicate)
+	equal(d, "outcome of a note", d.outcome("noted"), "not addressed")
 	d.depth(0, 0)
 
 	d.add("a", "m1")

@@ -45,14 +45,14 @@ type entry struct {
 
 type outcome struct {
 	text   string
-	isNote bool // a note does not deduplicate
+	isNote bool // a later note replaces it
 }
 
 func (q *memoryQueue) Enqueue(_ context.Context, offer queue.Offer) (queue.Admission, error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	id := offer.Entry.ID
-	if q.remembers(id) {
+	if _, known := q.outcomes.get(id); known {
 		return queue.Duplicate, nil
 	}
 	b := q.backlog(offer.Session)

@@ -1,7 +1,9 @@
--- KEYS: receipt, note
+-- KEYS: receipt, note, id
 -- ARGV: outcome, memory in milliseconds
 
 return once(function()
-  call('SET', KEYS[2], ARGV[1], 'PX', ARGV[2])
+  if call('EXISTS', KEYS[3]) == 0 then
+    call('SET', KEYS[2], ARGV[1], 'PX', ARGV[2])
+  end
   return {}
 end)
