@@ -24,7 +24,7 @@ const applicationID = 0x50726c79
 const (
 	// The writer's busy timeout is short because retryBusy renews it. On macOS
 	// only fullfsync gets a write past the drive's cache.
-	writerOptions = "_txlock=immediate&_pragma=busy_timeout(50)&_pragma=synchronous(FULL)" +
+	writerOptions = "_pragma=busy_timeout(50)&_pragma=synchronous(FULL)" +
 		"&_pragma=fullfsync(ON)&_pragma=secure_delete(ON)&_pragma=foreign_keys(ON)&_pragma=temp_store(MEMORY)"
 	readerOptions = "_pragma=busy_timeout(10000)&_pragma=query_only(ON)&_pragma=temp_store(MEMORY)"
 	readerCount   = 4
@@ -66,7 +66,7 @@ func address(path, options string) string {
 func (s *store) prepareFile(ctx context.Context) error {
 	var blank bool
 	err := retryBusy(ctx, func() error {
-		return s.writer.transact(ctx, true, func(tx *transaction) { blank = inspect(tx) })
+		return s.writer.read(ctx, func(tx *transaction) { blank = inspect(tx) })
 	})
 	if err != nil {
 		return err

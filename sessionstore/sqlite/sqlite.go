@@ -37,6 +37,7 @@ func Open(ctx context.Context, path string) (sessionstore.StoreCloser, error) {
 type store struct {
 	storage.Snapshots
 	writer, readers *pool
+	riders          chan *rider // unbuffered
 	upkeep          sync.WaitGroup
 	stopUpkeep      func()
 	closing         sync.Once
@@ -55,7 +56,7 @@ func open(ctx context.Context, path string) (*store, error) {
 	if err := createPrivately(path); err != nil {
 		return nil, err
 	}
-	s := &store{stopUpkeep: func() {}}
+	s := &store{riders: make(chan *rider), stopUpkeep: func() {}}
 	s.Of = s.Sessions()
 	if s.writer, err = openPool(ctx, address(path, writerOptions), 1); err != nil {
 		return nil, err

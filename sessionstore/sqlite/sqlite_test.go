@@ -46,7 +46,7 @@ func openAt(t *testing.T, path string) *store {
 func checkPlans(t *testing.T, p *pool) {
 	unbound := []any{nil, nil, nil, nil}
 	for range p.size {
-		err := p.transact(context.Background(), true, func(tx *transaction) {
+		err := p.read(context.Background(), func(tx *transaction) {
 			for query := range tx.conn.statements {
 				if strings.Contains(strings.ToUpper(query), "PRAGMA") || strings.HasPrefix(query, "EXPLAIN") {
 					continue

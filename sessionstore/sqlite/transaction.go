@@ -19,12 +19,11 @@ type transaction struct {
 
 // read runs work on one snapshot of the file, and takes no write lock.
 func (s *store) read(ctx context.Context, operation string, work func(*transaction)) error {
-	return describe(operation, s.readers.transact(ctx, true, work))
+	return describe(operation, s.readers.read(ctx, work))
 }
 
-// write runs work under the file's write lock and commits it to the disk.
-func (s *store) write(ctx context.Context, operation string, work func(*transaction)) error {
-	return describe(operation, s.writer.transact(ctx, false, work))
+func (p *pool) read(ctx context.Context, work func(*transaction)) error {
+	return p.use(ctx, func(c *connection) error { return c.transact(ctx, "BEGIN", work) })
 }
 
 func describe(operation string, err error) error {
@@ -36,24 +35,28 @@ func describe(operation string, err error) error {
 
 // transact heeds ctx only while it waits. Once begun a transaction runs to its
 // end, so that a cancelled call has never been committed.
-func (p *pool) transact(ctx context.Context, readOnly bool, work func(*transaction)) error {
-	return p.use(ctx, func(c *connection) error {
-		tx := &transaction{ctx: context.WithoutCancel(ctx), conn: c}
-		var begun *sql.Tx
-		err := retryBusy(ctx, func() (err error) {
-			begun, err = c.BeginTx(tx.ctx, &sql.TxOptions{ReadOnly: readOnly})
-			return err
-		})
-		if err != nil {
-			return err
-		}
-		defer func() { _ = begun.Rollback() }() // fails if committed, or if SQLite rolled back by itself
-		tx.now = time.Now().UnixMicro()
-		if work(tx); tx.err != nil {
-			return tx.err
-		}
-		return begun.Commit()
+func (c *connection) transact(ctx context.Context, begin string, work func(*transaction)) error {
+	tx := &transaction{ctx: context.WithoutCancel(ctx), conn: c}
+	err := retryBusy(ctx, func() error {
+		tx.err = nil
+		tx.exec(begin)
+		return tx.err
 	})
+	if err != nil {
+		return err
+	}
+	committed := false
+	defer func() {
+		if !committed {
+			tx.err = nil
+			tx.exec("ROLLBACK") // fails if SQLite rolled back by itself
+		}
+	}()
+	tx.now = time.Now().UnixMicro()
+	work(tx)
+	tx.exec("COMMIT")
+	committed = tx.err == nil
+	return tx.err
 }
 
 func (tx *transaction) fail(err error) {
