@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -20,6 +21,8 @@ import (
 const (
 	maxErrorBody = 64 << 10
 	maxPauses    = 4096
+	// maxConnections keeps a burst of calls over HTTP/1 from opening one each.
+	maxConnections = 128
 	// everyRoute is the route of Discord's global limit.
 	everyRoute = "*"
 )
@@ -27,14 +30,24 @@ const (
 // restTransport sends discordgo's requests to the configured API, and turns
 // failures into errors before discordgo can retry them or sleep.
 type restTransport struct {
-	base *url.URL
+	base    *url.URL
+	network *http.Transport
 	// pauses holds when each exhausted route may be used again. Calls before then
 	// are not sent, since Discord bans an address that meets too many limits.
 	pauses *lru.Cache[string, time.Time]
 }
 
 func newRESTTransport(base *url.URL) *restTransport {
-	return &restTransport{base: base, pauses: cache.NewLRU[time.Time](maxPauses)}
+	network := &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		DialContext:         (&net.Dialer{Timeout: restTimeout}).DialContext,
+		TLSHandshakeTimeout: 10 * time.Second,
+		ForceAttemptHTTP2:   true,
+		MaxIdleConnsPerHost: maxConnections,
+		MaxConnsPerHost:     maxConnections,
+		IdleConnTimeout:     90 * time.Second,
+	}
+	return &restTransport{base: base, network: network, pauses: cache.NewLRU[time.Time](maxPauses)}
 }
 
 // RoundTrip implements http.RoundTripper.
@@ -53,7 +66,7 @@ func (t *restTransport) RoundTrip(request *http.Request) (*http.Response, error)
 	moved.URL, moved.Host = t.base.JoinPath(path), ""
 	moved.URL.Path = "/" + strings.TrimPrefix(moved.URL.Path, "/")
 	moved.URL.RawQuery = request.URL.RawQuery
-	response, err := http.DefaultTransport.RoundTrip(moved)
+	response, err := t.network.RoundTrip(moved)
 	if err != nil {
 		return nil, err
 	}
@@ -67,6 +80,9 @@ func (t *restTransport) RoundTrip(request *http.Request) (*http.Response, error)
 	response.Header = http.Header{} // discordgo would sleep on what they say
 	return response, nil
 }
+
+// CloseIdleConnections is called by http.Client's method of that name.
+func (t *restTransport) CloseIdleConnections() { t.network.CloseIdleConnections() }
 
 func (t *restTransport) pause(route string) time.Duration {
 	until, _ := t.pauses.Get(route)

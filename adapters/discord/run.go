@@ -34,6 +34,7 @@ func (a *adapter) Run(ctx context.Context, inbox adapters.Inbox) error {
 		return errors.New("discord: the adapter is already running")
 	}
 	defer a.running.Store(false)
+	defer a.rest.session.Client.CloseIdleConnections()
 
 	interact, stop := a.serveInteractions(ctx, inbox)
 	defer stop()

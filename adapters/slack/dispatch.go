@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	slackapi "github.com/slack-go/slack"
+	"golang.org/x/sync/singleflight"
 
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/platform"
@@ -58,7 +59,8 @@ type dispatcher struct {
 	inbox     adapters.Inbox
 	commander platform.Commander // the inbox, if it is one
 	self      identity
-	commands  chan struct{} // a slot for each running command
+	commands  chan struct{}      // a slot for each running command
+	twins     singleflight.Group // a mention's two events, if they come together, are stored once
 
 	mu     sync.RWMutex
 	closed bool
@@ -129,7 +131,8 @@ func (d *dispatcher) store(ctx context.Context, e *event) bool {
 
 func (d *dispatcher) pass(ctx context.Context, e *event) error {
 	if message, ok := e.posted(d.self); ok {
-		return d.inbox.Receive(ctx, message)
+		_, err, _ := d.twins.Do(e.Channel+" "+e.TS, func() (any, error) { return nil, d.inbox.Receive(ctx, message) })
+		return err
 	}
 	reviser, ok := d.inbox.(platform.Reviser)
 	if !ok {

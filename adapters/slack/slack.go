@@ -169,7 +169,11 @@ func isWebURL(address *url.URL) bool {
 	return address.Host != "" && (address.Scheme == "http" || address.Scheme == "https")
 }
 
-const callTimeout = 15 * time.Second
+const (
+	callTimeout = 15 * time.Second
+	// maxConnections keeps a burst of calls over HTTP/1 from opening one each.
+	maxConnections = 128
+)
 
 func newHTTPClient() *http.Client {
 	return &http.Client{
@@ -182,7 +186,8 @@ func newHTTPClient() *http.Client {
 			TLSHandshakeTimeout: 5 * time.Second,
 			ForceAttemptHTTP2:   true,
 			HTTP2:               &http.HTTP2Config{SendPingTimeout: callTimeout},
-			MaxIdleConnsPerHost: 128,
+			MaxIdleConnsPerHost: maxConnections,
+			MaxConnsPerHost:     maxConnections,
 			IdleConnTimeout:     50 * time.Second,
 		},
 	}
