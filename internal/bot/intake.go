@@ -17,6 +17,9 @@ import (
 // maxMessageBytes is above the longest message that either platform can send.
 const maxMessageBytes = 256 << 10
 
+// bareCall is the question of someone who writes only the mention in a thread.
+const bareCall = "Please respond to what was said above."
+
 // Receive stores a message that needs an answer, and wakes the workers.
 func (l *lane) Receive(ctx context.Context, message adapters.Message) error {
 	stored, intent := read(message)
@@ -54,7 +57,10 @@ func read(message adapters.Message) (stored payload, intent command.Intent) {
 		if stored.Message.Text = intent.Asked; intent.Asked == "" {
 			stored.Command, stored.Asks = line, intent.RunsPattern
 		}
-	case isBlank(message) && message.Quoted == nil:
+	case !isBlank(message) || message.Quoted != nil:
+	case message.Place.Thread != "":
+		stored.Message.Text = bareCall
+	default:
 		stored.Command = "help"
 	}
 	return stored, intent

@@ -127,3 +127,14 @@ func TestAnEditedPatternRunKeepsOnlyItsText(t *testing.T) {
 		equal(t, "the question", w.request(w.write(m.thread, "!retry")).LastUser(), "asker: good day")
 	})
 }
+
+func TestAMentionAloneAnswersItsThreadAndElsewhereHelps(t *testing.T) {
+	onEachPlatform(t, onSQLite, func(t *testing.T, w *world) {
+		w.start()
+		alert := w.people().alert(w.channel, "Disk full", "on db1")
+		has(t, w.answer(w.write(alert, "@parley")), "Disk full", "respond to what was said above")
+		w.finished(w.write(w.channel, "@parley"))
+		has(t, strings.Join(w.whispers(asker, w.channel), "\n"), "List the commands")
+		equal(t, "model calls", w.model.Count(), 1)
+	})
+}
