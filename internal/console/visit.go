@@ -75,19 +75,10 @@ func (v *visit) change(edit func(*library.Change) error) error {
 	return v.Engine.Library.Change(v.ctx, v.Team, v.Author, edit)
 }
 
-var statuses = map[refusal.Kind]int{
-	refusal.Invalid:   http.StatusBadRequest,
-	refusal.NotFound:  http.StatusNotFound,
-	refusal.Conflict:  http.StatusConflict,
-	refusal.Forbidden: http.StatusForbidden,
-	refusal.TooLarge:  http.StatusRequestEntityTooLarge,
-	refusal.Limited:   http.StatusTooManyRequests,
-}
-
 // report makes err the page's problem. What is not a refusal goes to the log alone.
 func (v *visit) report(err error) {
 	if refused, ok := refusal.From(err); ok {
-		v.problem, v.status = refused.Message, statuses[refused.Kind]
+		v.problem, v.status = refused.Message, refused.Kind.HTTPStatus()
 		return
 	}
 	ref := engine.NewRef()

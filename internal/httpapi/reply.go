@@ -16,15 +16,6 @@ const jsonType = "application/json; charset=utf-8"
 // ErrStopping, as the cause that ends a request's context, is told to its caller.
 var ErrStopping = errors.New("the server is stopping")
 
-var statuses = map[refusal.Kind]int{
-	refusal.Invalid:   http.StatusBadRequest,
-	refusal.NotFound:  http.StatusNotFound,
-	refusal.Conflict:  http.StatusConflict,
-	refusal.Forbidden: http.StatusForbidden,
-	refusal.TooLarge:  http.StatusRequestEntityTooLarge,
-	refusal.Limited:   http.StatusTooManyRequests,
-}
-
 // page is part of a list. Next is the parameter "after" of the next one.
 type page[T any] struct {
 	Items []T    `json:"items"`
@@ -67,7 +58,7 @@ func write(w http.ResponseWriter, status int, contentType string, body []byte) {
 // explain says what the caller may know of an error, and logs the rest.
 func (c *call) explain(err error) (status int, message string) {
 	if refused, ok := refusal.From(err); ok {
-		return statuses[refused.Kind], refused.Message
+		return refused.Kind.HTTPStatus(), refused.Message
 	}
 	if failure, ok := errors.AsType[*engine.Failure](err); ok {
 		return http.StatusBadGateway, failure.Notice
