@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 
 	"github.com/parley/parley/internal/fabric"
 	"github.com/parley/parley/internal/locate"
@@ -44,6 +45,9 @@ func (c *call) readQuery() (err error) {
 func (c *call) name() string { return c.r.PathValue("name") }
 
 func (c *call) body(limit int64) ([]byte, error) {
+	if strings.HasPrefix(c.r.Header.Get("Content-Type"), "multipart/") {
+		return nil, refusal.New(refusal.Invalid, "Send the content itself as the body, and not in a form: with curl, --data-binary @FILE.")
+	}
 	tooLarge := refusal.New(refusal.TooLarge, "The body is over the limit of %d MiB.", limit>>20)
 	if c.r.ContentLength > limit {
 		return nil, tooLarge

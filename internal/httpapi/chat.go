@@ -55,6 +55,9 @@ func (running chats) serve(c *call) error {
 	if len(body.Prompts) > maxPrompts {
 		return refusal.New(refusal.TooLarge, "A request can have at most %d prompts.", maxPrompts)
 	}
+	if t := body.Temperature; t != nil && (*t < 0 || *t > 2) || body.TopP < 0 || body.TopP > 1 {
+		return refusal.New(refusal.Invalid, "The temperature must be from 0 to 2, and topP from 0 to 1.")
+	}
 	out := c.openStream()
 	defer out.leave()
 	for _, prompt := range body.Prompts {

@@ -187,3 +187,12 @@ func TestChatsPastTheLimitAreRefused(t *testing.T) {
 	c.rest()
 	s.write("POST /chat", "{}")
 }
+
+func TestSamplingOutOfRangeIsRefusedBeforeTheModelIsAsked(t *testing.T) {
+	s := serve(t, onSQLite)
+	for _, option := range []string{`"temperature":2.1`, `"temperature":-1`, `"topP":90`, `"topP":-0.1`} {
+		s.want("POST /chat", `{"prompts":[{"userInput":"hi"}],`+option+`}`, http.StatusBadRequest, "from 0 to 2")
+	}
+	same(t, 0, len(s.model.Requests()))
+	s.write("POST /chat", `{"temperature":2,"topP":1}`)
+}

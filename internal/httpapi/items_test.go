@@ -106,3 +106,10 @@ func TestABadNameOrBodyIsRefusedAndHarmsNothing(t *testing.T) {
 	s.write("POST /contexts/full", strings.Repeat("x", library.MaxTextBytes))
 	s.want("POST /contexts/full", strings.Repeat("x", library.MaxTextBytes+1), 413, "512 KiB")
 }
+
+func TestAnUploadedFormIsNotSavedAsText(t *testing.T) {
+	s := serve(t, onSQLite)
+	form := "--b\r\nContent-Disposition: form-data; name=\"file\"\r\n\r\nBe brief.\r\n--b--\r\n"
+	s.want("POST /contexts/brief", form, 400, "--data-binary", "Content-Type: multipart/form-data; boundary=b")
+	s.read("/contexts/exists/brief", "false")
+}

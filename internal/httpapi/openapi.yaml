@@ -332,7 +332,7 @@ components:
     versionLimit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 100, default: 20}}
   requestBodies:
     Text:
-      description: The text itself, whatever the content type
+      description: The text itself, in any content type but a multipart form
       content:
         text/plain:
           schema: {type: string}
@@ -367,8 +367,8 @@ components:
             properties:
               prompts: {type: array, maxItems: 100, items: {$ref: "#/components/schemas/Prompt"}}
               language: {type: string}
-              temperature: {type: number}
-              topP: {type: number}
+              temperature: {type: number, minimum: 0, maximum: 2}
+              topP: {type: number, minimum: 0, maximum: 1}
   responses:
     Done:
       description: Done, with no body
