@@ -108,6 +108,9 @@ func applyRevisions(entries []entry, begun string) {
 			}
 			if target.id == e.Revision.Of && target.id != begun && target.opens() {
 				target.Message.Text, target.withdrawn = e.Revision.Text, target.withdrawn || e.Revision.Deleted
+				if line, ok := command.Line(e.Revision.Text); ok && target.Asks && command.Peek(line).RunsPattern {
+					target.Command = line
+				}
 			}
 		}
 	}

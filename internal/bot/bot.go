@@ -1,10 +1,11 @@
 // Package bot joins adapters to the engine, and keeps the promise that every
 // accepted message gets one outcome, in order.
 //
-// A message goes through intake.go into the queue. dispatch.go claims sessions, and
-// job.go takes one through a turn, a command or a revision. admit.go checks access,
-// and question.go gathers what the model is to read. reply.go, preview.go and
-// deliver.go put the text on the platform; settle.go ends what cannot be shown.
+// A message goes through intake.go into the queue. dispatch.go claims sessions,
+// attempt.go ends each lease, and job.go does the work between: a turn, a command
+// or a revision. admit.go checks access, and question.go gathers what the model is
+// to read. reply.go, preview.go and deliver.go put the text on the platform;
+// settle.go ends what cannot be shown.
 package bot
 
 import (

@@ -128,6 +128,19 @@ func TestAnEditedPatternRunKeepsOnlyItsText(t *testing.T) {
 	})
 }
 
+func TestAnEditReachesAPatternRunThatWaits(t *testing.T) {
+	onEachPlatform(t, onRedis, func(t *testing.T, w *world) {
+		w.start()
+		held := w.askAndHold()
+		waiting := w.received(w.mention(held.thread, "!pattern run translate language=fr good night"))
+		w.people().retype(waiting, "@parley !pattern run translate language=de good day")
+		w.keeps("language=de")
+		held.gate.Release()
+		w.finished(waiting)
+		equal(t, "the question", w.model.WaitRequest(2).LastUser(), "asker: good day")
+	})
+}
+
 func TestAMentionAloneAnswersItsThreadAndElsewhereHelps(t *testing.T) {
 	onEachPlatform(t, onSQLite, func(t *testing.T, w *world) {
 		w.start()
