@@ -6,7 +6,9 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -44,10 +46,15 @@ func TestScriptsOnRedis(t *testing.T) {
 	runScripts(t, "testdata/stores", func(t *testing.T, env *testscript.Env) { env.Setenv("REDIS_URL", fakes.Redis(t).URL()) })
 }
 
+func TestScriptsBetweenStores(t *testing.T) {
+	runScripts(t, "testdata/move", func(t *testing.T, env *testscript.Env) { env.Setenv("SPARE_REDIS", fakes.Redis(t).URL()) })
+}
+
 func runScripts(t *testing.T, dir string, setup func(*testing.T, *testscript.Env)) {
 	t.Parallel()
 	testscript.RunT(scriptT{t}, testscript.Params{
-		Dir: dir,
+		Dir:       dir,
+		Condition: condition,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"model": scriptModel, "sent": sent, "resave": resave, "fill": fill, "unbase64": unbase64, "port": port, "await": await,
 		},
@@ -65,6 +72,14 @@ func runScripts(t *testing.T, dir string, setup func(*testing.T, *testscript.Env
 			return nil
 		},
 	})
+}
+
+// condition has [nohup], which holds if the commands inherit a deafness to SIGHUP.
+func condition(name string) (bool, error) {
+	if name != "nohup" {
+		return false, fmt.Errorf("there is no condition %q", name)
+	}
+	return signal.Ignored(syscall.SIGHUP), nil
 }
 
 // scriptModel says what the model does with its next request, or waits for one.
