@@ -55,7 +55,9 @@ func (o *turnOptions) chat(cmd *cobra.Command, a *app.App, operator fabric.Opera
 			if !open {
 				return errors.Join(readErr(), failed)
 			}
-			if err := o.respond(cmd, a, operator, line); err != nil && ctx.Err() == nil {
+			if err := o.respond(cmd, a, operator, line); readerLeft(err) {
+				return err
+			} else if err != nil && ctx.Err() == nil {
 				cmd.PrintErrln(explain(err))
 				if !interactive {
 					failed = errors.New("some lines got no whole answer")

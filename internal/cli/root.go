@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"os/signal"
 	"path/filepath"
-	"syscall"
 
 	"github.com/redis/go-redis/v9/logging"
 	"github.com/spf13/cobra"
@@ -23,9 +21,8 @@ import (
 
 // Main runs the command line and returns the exit status.
 func Main() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := watchSignals()
 	defer stop()
-	context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
 	// go-redis would print to standard error what it also returns as errors.
 	logging.Disable()
 
@@ -35,6 +32,9 @@ func Main() int {
 	}
 	if err == nil {
 		return 0
+	}
+	if readerLeft(err) {
+		return 1
 	}
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")

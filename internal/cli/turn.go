@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -95,12 +96,22 @@ func printRequest(cmd *cobra.Command, operator fabric.Operator, request engine.R
 }
 
 // answer writes the answer to standard output, as it comes or once it is stored.
+// A stream that cannot be written ends its turn.
 func answer(cmd *cobra.Command, operator fabric.Operator, request engine.Request, stream bool) (engine.Draft, error) {
+	ctx, abandon := context.WithCancel(cmd.Context())
+	defer abandon()
 	screen := newScreen()
 	if stream || screen.terminal {
-		request.OnText = screen.write
+		request.OnText = func(piece string) {
+			if screen.write(piece); screen.err != nil {
+				abandon()
+			}
+		}
 	}
-	draft, err := operator.Ask(cmd.Context(), request)
+	draft, err := operator.Ask(ctx, request)
+	if screen.err != nil {
+		return draft, screen.err
+	}
 	if request.OnText == nil {
 		screen.write(draft.Turn.Answer()) // even if it could not be stored: it has been paid for
 	}
