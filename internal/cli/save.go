@@ -34,7 +34,14 @@ func newItemCommand(kind library.Kind) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error { return saveItem(cmd, kind, args) },
 	}
 	addTeamFlag(set)
-	return group(string(kind), fmt.Sprintf("Save a %s", kind), set)
+	cmd := group(string(kind), fmt.Sprintf("Save a %s", kind), set)
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return nil
+		}
+		return fmt.Errorf("%s has only set; list with parley --list%ss, and for the bot's other commands type !help in parley chat", cmd.CommandPath(), kind)
+	}
+	return cmd
 }
 
 func saveItem(cmd *cobra.Command, kind library.Kind, args []string) error {

@@ -16,7 +16,7 @@ func newWhyCommand() *cobra.Command {
 		Short: "Say what became of a message in Slack or Discord",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
-				return errors.New(`give one link, from Copy link in the message's menu; to ask the model a question that starts with "why", put it in quotes`)
+				return errors.New("give one link, from Copy link in the message's menu")
 			}
 			return nil
 		},

@@ -10,6 +10,7 @@ import (
 
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/library"
+	"github.com/parley/parley/internal/locate"
 	"github.com/parley/parley/internal/markdown"
 	"github.com/parley/parley/internal/platform"
 	"github.com/parley/parley/internal/refusal"
@@ -141,6 +142,10 @@ func (c *call) form(ctx context.Context, shelf *library.Shelf, item library.Item
 		}
 	}
 	set := string(item.Kind) + " set " + asTyped(item.Name)
+	if c.At.Extent == locate.Named {
+		result.Text = "A terminal has no form. Put the text after " + c.typed(set) + ", or save a file with " + markdown.Code("parley "+set+" FILE") + "."
+		return result, nil
+	}
 	result.Text = "Mention me with " + markdown.Code("!"+set) + ", and put the text after it or attach it as a file."
 	if item.ID != "" {
 		result.Text += " To get the text as it is now, type " + c.typed(string(item.Kind)+" print "+asTyped(item.Name)) + "."
