@@ -21,7 +21,8 @@ archives:
       - README*
       - LICENSE*
       - docs/*.md
-      - configs/parley.example.yaml
+      - docs/*.png
+      - configs/*.yaml
       # By extension, which leaves out a .env beside the Compose file.
       - configs/deploy/*.yaml
       - configs/deploy/*.service
