@@ -32,6 +32,8 @@ func clientOptions(config Config) (*goredis.Options, error) {
 	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
 	options.DisableIdentity = true
 	options.PipelinePoolSize = -1 // pipelines share the main pool
+	// The defaults, 32 KiB each, are a large part of the heap once the pool is full.
+	options.ReadBufferSize, options.WriteBufferSize = 16<<10, 4<<10
 	options.DialTimeout = cmp.Or(options.DialTimeout, 5*time.Second)
 	if err := loadCertificates(options.TLSConfig, config); err != nil {
 		return nil, fmt.Errorf("redis: %w", err)
