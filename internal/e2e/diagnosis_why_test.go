@@ -57,7 +57,7 @@ func TestWhyRefusesANonAdminAndWhatIsNoLink(t *testing.T) {
 		lacks(t, refusal, "Delivered")
 		has(t, o.order("why yesterday"), "Copy link")
 		has(t, o.complains(nil, "why", "yesterday"), "Copy link")
-		has(t, o.complains(nil, "why", "is", "the", "sky", "blue"), "put it in quotes")
+		has(t, o.complains(nil, "why", "is", "the", "sky", "blue"), "quote the question")
 	})
 }
 
