@@ -112,6 +112,7 @@ func TestBrowserKeepsAnEditMadeWhileSignedOut(t *testing.T) {
 	}
 	b.open("/console/sign-in")
 	elsewhere("/console/sign-in")
+	defer elsewhere("/console/sign-out") // the shared browser's cookie would sign later tests in
 	b.open("/console/contexts/concise")
 	b.fill("#text", "my words")
 	elsewhere("/console/sign-out")
