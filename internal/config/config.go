@@ -109,9 +109,7 @@ type Redis struct {
 // State is the type of a session's state, and whether the model may change it.
 type State struct {
 	Schema JSONSchema `key:"schema"`
-	// SchemaFile is the file that Schema was read from, if any.
-	SchemaFile string
-	Tool       bool `key:"tool" default:"true"`
+	Tool   bool       `key:"tool" default:"true"`
 }
 
 // History bounds what a turn reads, and how long it is kept.

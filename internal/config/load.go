@@ -29,9 +29,6 @@ func Load(sources Sources) (Config, error) {
 	for name, winner := range winners {
 		c.origins[name] = winner.origin
 	}
-	if schema := winners[variableName([]string{"state", "schema"})]; schema.fromFile {
-		c.State.SchemaFile = schema.value
-	}
 	c.resolveModels()
 	var p problems
 	c.checkModelNames(&p)
