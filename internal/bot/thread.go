@@ -3,7 +3,6 @@ package bot
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/parley/parley/adapters"
@@ -12,6 +11,7 @@ import (
 	"github.com/parley/parley/internal/locate"
 	"github.com/parley/parley/internal/platform"
 	"github.com/parley/parley/internal/session"
+	"github.com/parley/parley/internal/text"
 )
 
 // What a turn reads of its platform thread: the latest messages within both bounds.
@@ -112,7 +112,7 @@ func (j *job) heard(ctx context.Context, history []platform.Said, room int) []se
 			continue
 		}
 		if len(said.Text) > longest {
-			said.Text = strings.ToValidUTF8(said.Text[:longest], "") + " (cut)"
+			said.Text = text.Clip(said.Text, longest) + " (cut)"
 		}
 		if said.ID != j.at.Place.Thread {
 			if room -= len(said.Text); room < 0 {

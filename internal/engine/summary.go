@@ -13,6 +13,7 @@ import (
 	"github.com/parley/parley/internal/prompt"
 	"github.com/parley/parley/internal/session"
 	"github.com/parley/parley/internal/storage"
+	"github.com/parley/parley/internal/text"
 	"github.com/parley/parley/internal/usage"
 )
 
@@ -89,16 +90,16 @@ func (f fold) run(ctx context.Context) error {
 func (f fold) extend(ctx context.Context, summary session.Summary, turns []session.Turn) (session.Summary, error) {
 	room, most := max(f.tokens*2, minFoldBytes), len(turns)
 	for calls := 0; len(turns) > 0 && calls < maxFoldCalls; calls++ {
-		text, count := take(turns[:min(most, len(turns))], room)
-		written, err := f.ask(ctx, summary.Text, text)
+		excerpt, count := take(turns[:min(most, len(turns))], room)
+		written, err := f.ask(ctx, summary.Text, excerpt)
 		failure, _ := errors.AsType[*llm.Error](err)
 		switch {
 		case err == nil:
 			summary.Text = written
 		case failure == nil:
 			return summary, err
-		case failure.Fault == llm.Overflow && len(text) > minFoldBytes:
-			room = max(len(text)/2, minFoldBytes)
+		case failure.Fault == llm.Overflow && len(excerpt) > minFoldBytes:
+			room = max(len(excerpt)/2, minFoldBytes)
 			continue
 		case failure.Fault != llm.Blocked && failure.Fault != llm.Rejected && failure.Fault != llm.Overflow:
 			return summary, err
@@ -114,7 +115,7 @@ func (f fold) extend(ctx context.Context, summary session.Summary, turns []sessi
 }
 
 // take returns the text of as many turns as fit in room bytes, and at least one.
-func take(turns []session.Turn, room int) (text string, count int) {
+func take(turns []session.Turn, room int) (excerpt string, count int) {
 	var out strings.Builder
 	for _, turn := range turns {
 		if turn.Outcome == session.Answered {
@@ -122,31 +123,29 @@ func take(turns []session.Turn, room int) (text string, count int) {
 			if out.Len() > 0 && out.Len()+len(lines) > room {
 				break
 			}
-			out.WriteString(cut(lines, room))
+			out.WriteString(text.Clip(lines, room))
 		}
 		count++
 	}
 	return out.String(), count
 }
 
-func cut(text string, limit int) string { return strings.ToValidUTF8(text[:min(len(text), limit)], "") }
-
-func (f fold) ask(ctx context.Context, earlier, text string) (string, error) {
-	if text == "" {
+func (f fold) ask(ctx context.Context, earlier, excerpt string) (string, error) {
+	if excerpt == "" {
 		return earlier, nil
 	}
 	if earlier != "" {
-		text = "The earlier summary:\n" + earlier + "\n\nThe conversation since:\n" + text
+		excerpt = "The earlier summary:\n" + earlier + "\n\nThe conversation since:\n" + excerpt
 	}
 	limit := min(maxSummaryBytes, f.tokens)
 	task := fmt.Sprintf(summaryTask, min(maxSummaryWords, limit/bytesPerWord))
-	reply, err := f.model.Streamer.Stream(ctx, llm.Request{Messages: []llm.Message{{Role: llm.System, Text: task}, {Role: llm.User, Text: text}}}, nil)
+	reply, err := f.model.Streamer.Stream(ctx, llm.Request{Messages: []llm.Message{{Role: llm.System, Text: task}, {Role: llm.User, Text: excerpt}}}, nil)
 	if err != nil {
 		return "", err
 	}
 	used := reply.Usage
 	if used == (llm.Usage{}) {
-		used = llm.Usage{Input: prompt.Tokens(task + text), Output: prompt.Tokens(reply.Text)}
+		used = llm.Usage{Input: prompt.Tokens(task + excerpt), Output: prompt.Tokens(reply.Text)}
 	}
 	f.Observer.Tokens(f.model.Name, used)
 	f.Usage.Record(f.account, usage.Amount{Input: int64(used.Input), Output: int64(used.Output)})
@@ -156,7 +155,7 @@ func (f fold) ask(ctx context.Context, earlier, text string) (string, error) {
 	if strings.TrimSpace(reply.Text) == "" || reply.End != llm.Complete && reply.End != llm.Length {
 		return "", fmt.Errorf("the summary is empty or ended as %s", reply.End)
 	}
-	return cut(strings.TrimSpace(reply.Text), limit), nil
+	return text.Clip(strings.TrimSpace(reply.Text), limit), nil
 }
 
 // store keeps the summary, unless the turns that it was made from have changed.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"regexp"
-	"strings"
 
 	"github.com/parley/parley/internal/fabric"
 	"github.com/parley/parley/internal/library"
@@ -59,7 +58,7 @@ func (n *namer) pathOf(kind library.Kind, name string) (file string, changed boo
 // standIn is a portable name that is the same in every export.
 func standIn(name, seed string) string {
 	sum := sha256.Sum256([]byte(seed))
-	kept := strings.ToValidUTF8(name[:min(len(name), keptNameBytes)], "")
+	kept := text.Clip(name, keptNameBytes)
 	return notWord.ReplaceAllString(kept, "_") + "-" + hex.EncodeToString(sum[:4])
 }
 

@@ -54,3 +54,6 @@ func Count(n int, noun string) string {
 func Forwarded(message string) string {
 	return "Forwarded message:\n> " + strings.ReplaceAll(message, "\n", "\n> ")
 }
+
+// Clip keeps at most limit bytes, and drops any character that is not whole.
+func Clip(s string, limit int) string { return strings.ToValidUTF8(s[:min(len(s), limit)], "") }
