@@ -25,6 +25,8 @@ type checkpoint struct {
 	// Spares are the attempts past the cap that have begun.
 	Spares []int        `json:"spares,omitempty"`
 	Reply  reply.Posted `json:"reply,omitzero"`
+	// FailedMarks counts the store's refusals to mark the turn, once it is given up.
+	FailedMarks int `json:"failed_marks,omitempty"`
 	// Result is kept once a command has run or the entry is refused, so that neither
 	// is decided again. Outcome is what the entry then ends as.
 	Result  *command.Result `json:"result,omitempty"`

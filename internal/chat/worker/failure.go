@@ -30,6 +30,9 @@ const (
 	// searchPatience is how long a reply may wait its turn under the platform's limit on
 	// reading, which can be as low as one call a minute.
 	searchPatience = 24 * time.Hour
+	// markTries is how often the store may refuse to mark a turn that was given up. The cause
+	// may lie in the session itself, whose later messages must not wait for good.
+	markTries = 3
 )
 
 // deny ends a job whose asker was not admitted, unless a later check may pass.
@@ -103,14 +106,25 @@ func (j *job) giveUp(ctx context.Context) (ending, error) {
 	if err != nil {
 		return ending{}, err
 	}
-	// The notice has taken the place of any answer that an earlier attempt stored.
-	err = j.worker.Engine.MarkUndelivered(ctx, j.at.Address, j.reply.Turn)
-	if err != nil && (ctx.Err() != nil || errors.Is(err, context.DeadlineExceeded)) {
-		return ending{}, err // the store is only slow, so a successor can still make it agree with chat
-	} else if err != nil {
-		j.log.Warn("could not mark the turn as undelivered", "ref", ref, "error", err)
+	if err := j.markGivenUp(ctx); err != nil {
+		return ending{}, err
 	}
 	return j.end(ended.record.Outcome, j.batchIDs()...), nil
+}
+
+// markGivenUp makes the store agree with chat, where the notice has taken the place of any
+// answer that an earlier attempt stored. An error means that a successor should try.
+func (j *job) markGivenUp(ctx context.Context) error {
+	err := j.worker.Engine.MarkUndelivered(ctx, j.at.Address, j.reply.Turn)
+	if err == nil || ctx.Err() != nil || errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	j.progress.FailedMarks++
+	if j.progress.FailedMarks < markTries {
+		return errors.Join(err, j.Save(ctx))
+	}
+	j.log.Warn("could not mark the turn as undelivered", "ref", j.reply.Ref, "error", err)
+	return nil
 }
 
 // settle turns the delivery of a text that no session holds into the job's ending.
