@@ -1,9 +1,11 @@
 package fakes
 
 import (
+	"context"
 	"slices"
 	"sync"
 	"sync/atomic"
+	"testing"
 )
 
 // fault befalls one call, which is otherwise given an Answer.
@@ -22,10 +24,18 @@ type Endpoint[Answer any] struct {
 
 // Faulty is a service on whose endpoints a test can plan faults, by Name.
 type Faulty[Name, Answer any] struct {
-	service
+	*service
 	// Find panics on a misspelt name.
 	Find func(Name) *Endpoint[Answer]
 }
+
+// Begin comes before any other method. ctx must end with the test.
+func (f *Faulty[Name, Answer]) Begin(ctx context.Context, t testing.TB) {
+	f.service = &service{T: t, Ctx: ctx}
+}
+
+// BeginBeside is Begin for a fake that shares state with another, and so its lock and its waiters.
+func (f *Faulty[Name, Answer]) BeginBeside(other *Faulty[Name, Answer]) { f.service = other.service }
 
 func (f *Faulty[Name, Answer]) plan(name Name, n int, planned fault[Answer]) {
 	f.Locked(func() {
@@ -73,14 +83,14 @@ func (f *Faulty[Name, Answer]) ClearFaults(name Name) {
 // HoldBefore stops the next call before its effect. On release it takes
 // effect even if its client has died, like a request delayed on the way.
 func (f *Faulty[Name, Answer]) HoldBefore(name Name) *Hold {
-	hold := &Hold{service: &f.service, released: make(chan struct{})}
+	hold := &Hold{service: f.service, released: make(chan struct{})}
 	f.plan(name, 1, fault[Answer]{before: hold})
 	return hold
 }
 
 // HoldAfter carries out the next call and withholds its response.
 func (f *Faulty[Name, Answer]) HoldAfter(name Name) *Hold {
-	hold := &Hold{service: &f.service, released: make(chan struct{})}
+	hold := &Hold{service: f.service, released: make(chan struct{})}
 	f.plan(name, 1, fault[Answer]{After: hold})
 	return hold
 }

@@ -108,7 +108,7 @@ func New(t testing.TB) *Server {
 			RateWindow: 5 * time.Second, GlobalRate: 50, UploadBytes: 10 << 20,
 		},
 	}
-	d.T, d.Ctx = t, ctx
+	d.Begin(ctx, t)
 	d.Find = func(name Route) *fakes.Endpoint[discordAnswer] { return &d.route(name).Endpoint }
 	d.server = httptest.NewUnstartedServer(d.handler())
 	d.server.Start()

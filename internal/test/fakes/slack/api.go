@@ -22,6 +22,8 @@ type slackMethod struct {
 	scope  string
 	// inChannel methods need a known channel.
 	inChannel bool
+	// inTeam methods need a team_id from a token of a whole organisation.
+	inTeam bool
 	// rate is the calls allowed per window; zero allows any number.
 	rate           int
 	ratePerChannel bool
@@ -31,11 +33,12 @@ type slackMethod struct {
 	refusals []string
 }
 
-func slackMethods() map[string]*slackMethod {
-	const bot = BotToken
+func slackMethods(app App) map[string]*slackMethod {
+	bot := app.BotToken
 	return map[string]*slackMethod{
 		"auth.test":                    {handle: (*Server).authTest, token: bot},
-		"apps.connections.open":        {handle: (*Server).connectionsOpen, token: AppToken},
+		"auth.teams.list":              {handle: (*Server).authTeamsList, token: bot, rate: 20},
+		"apps.connections.open":        {handle: (*Server).connectionsOpen, token: app.AppToken},
 		"chat.postMessage":             {handle: (*Server).chatPostMessage, token: bot, scope: "chat:write", inChannel: true, rate: 60, ratePerChannel: true},
 		"chat.update":                  {handle: (*Server).chatUpdate, token: bot, scope: "chat:write", inChannel: true, rate: 50},
 		"chat.delete":                  {handle: (*Server).chatDelete, token: bot, scope: "chat:write", inChannel: true, rate: 50},
@@ -44,13 +47,13 @@ func slackMethods() map[string]*slackMethod {
 		"conversations.history":        {handle: (*Server).conversationsHistory, token: bot, scope: ":history", inChannel: true, rate: 50},
 		"conversations.info":           {handle: (*Server).conversationsInfo, token: bot, scope: ":read", inChannel: true, rate: 50},
 		"conversations.members":        {handle: (*Server).conversationsMembers, token: bot, scope: ":read", inChannel: true, rate: 100},
-		"users.conversations":          {handle: (*Server).usersConversations, token: bot, rate: 50},
-		"users.list":                   {handle: (*Server).usersList, token: bot, scope: "users:read", rate: 20},
+		"users.conversations":          {handle: (*Server).usersConversations, token: bot, rate: 50, inTeam: true},
+		"users.list":                   {handle: (*Server).usersList, token: bot, scope: "users:read", rate: 20, inTeam: true},
 		"reactions.add":                {handle: (*Server).reactionsAdd, token: bot, scope: "reactions:write", inChannel: true, rate: 50},
 		"users.info":                   {handle: (*Server).usersInfo, token: bot, scope: "users:read", rate: 100},
-		"conversations.list":           {handle: (*Server).conversationsList, token: bot, scope: "im:read", rate: 20},
-		"usergroups.users.list":        {handle: (*Server).usergroupsUsersList, token: bot, scope: "usergroups:read", rate: 20},
-		"usergroups.list":              {handle: (*Server).usergroupsList, token: bot, scope: "usergroups:read", rate: 20},
+		"conversations.list":           {handle: (*Server).conversationsList, token: bot, scope: "im:read", rate: 20, inTeam: true},
+		"usergroups.users.list":        {handle: (*Server).usergroupsUsersList, token: bot, scope: "usergroups:read", rate: 20, inTeam: true},
+		"usergroups.list":              {handle: (*Server).usergroupsList, token: bot, scope: "usergroups:read", rate: 20, inTeam: true},
 		"conversations.open":           {handle: (*Server).conversationsOpen, token: bot, scope: "im:write", rate: 50},
 		"files.delete":                 {handle: (*Server).filesDelete, token: bot, scope: "files:write", rate: 50},
 		"files.info":                   {handle: (*Server).filesInfo, token: bot, scope: "files:read", rate: 100},
@@ -121,7 +124,7 @@ func (s *Server) call(method *slackMethod, r slackRequest) slackAnswer {
 		switch r.token {
 		case "":
 			return slackAnswer{Error: "not_authed"}
-		case BotToken, AppToken:
+		case s.App.BotToken, s.App.AppToken:
 			return slackAnswer{Error: "not_allowed_token_type"}
 		default:
 			return slackAnswer{Error: "invalid_auth"}
@@ -135,6 +138,13 @@ func (s *Server) call(method *slackMethod, r slackRequest) slackAnswer {
 	}
 	if !s.granted(method.scopeIn(r.conversation)) {
 		return slackAnswer{Error: "missing_scope"}
+	}
+	r.team = s.App.TeamID
+	if method.inTeam && s.App.OrgWide {
+		r.team = r.Get("team_id")
+		if refusal := s.App.refusalOfTeam(r.team); refusal != "" {
+			return slackAnswer{Error: refusal}
+		}
 	}
 	return method.handle(s, r)
 }

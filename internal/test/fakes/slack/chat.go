@@ -29,7 +29,7 @@ func (s *Server) chatPostMessage(r slackRequest) slackAnswer {
 
 func (s *Server) postAsBot(c *slackConversation, thread string, content slackContent, metadata Metadata) *Message {
 	m := s.store(c, Message{
-		Thread: thread, User: BotUserID, BotID: BotID,
+		Thread: thread, User: s.App.BotUserID, BotID: s.App.BotID,
 		Text: content.text, Markdown: content.markdown, Metadata: metadata, Files: content.files, Buttons: content.buttons,
 	})
 	if m != nil {
@@ -45,7 +45,7 @@ func (s *Server) chatUpdate(r slackRequest) slackAnswer {
 	switch {
 	case m == nil:
 		return slackAnswer{Error: "message_not_found"}
-	case m.BotID != BotID:
+	case m.BotID != s.App.BotID:
 		return slackAnswer{Error: "cant_update_message"}
 	case m.Streaming:
 		return slackAnswer{Error: "streaming_state_conflict"}
@@ -75,7 +75,7 @@ func (s *Server) chatDelete(r slackRequest) slackAnswer {
 	switch {
 	case m == nil:
 		return slackAnswer{Error: "message_not_found"}
-	case m.BotID != BotID:
+	case m.BotID != s.App.BotID:
 		return slackAnswer{Error: "cant_delete_message"}
 	}
 	s.echo(r.conversation, s.deleted(m))

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 )
 
 const slackResponseURLUses = 5
@@ -51,15 +52,16 @@ func (s *Server) Slash(slash Slash) (*Command, error) {
 	var command *Command
 	var form url.Values
 	s.Locked(func() {
-		command = s.newCommand(cmp.Or(slash.User, Member), cmp.Or(slash.Channel, General))
+		command = s.newCommand(cmp.Or(slash.User, s.App.Member), cmp.Or(slash.Channel, General))
 		c := s.mustFind(command.caller.Channel, "")
 		name := c.Name
 		if c.DMUser != "" {
 			name = "directmessage"
 		}
 		form = url.Values{
-			"team_id": {TeamID}, "api_app_id": {AppID}, "is_enterprise_install": {"false"},
-			"channel_id": {c.ID}, "channel_name": {name},
+			"team_id": {s.App.TeamID}, "api_app_id": {s.App.AppID}, "is_enterprise_install": {strconv.FormatBool(s.App.OrgWide)},
+			"enterprise_id": {s.App.OrgID},
+			"channel_id":    {c.ID}, "channel_name": {name},
 			"user_id": {command.caller.User}, "user_name": {s.users[command.caller.User].Name},
 			"command": {cmp.Or(slash.Command, "/parley")}, "text": {s.encodeTyped(slash.Text)},
 			"response_url": {command.ResponseURL}, "trigger_id": {s.newTrigger(command.caller.User)},

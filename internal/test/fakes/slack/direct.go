@@ -23,7 +23,7 @@ func (s *Server) conversationsList(r slackRequest) slackAnswer {
 	answer := slackAnswer{Channels: []slackWireChannel{}}
 	for _, id := range slices.Sorted(maps.Keys(s.channels)) {
 		user := s.channels[id].DMUser
-		if user == "" || id < r.Get("cursor") {
+		if user == "" || !s.isIn(r.team, s.channels[id].Team) || id < r.Get("cursor") {
 			continue
 		}
 		if len(answer.Channels) == slackDMPage {

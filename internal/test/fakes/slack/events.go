@@ -36,6 +36,8 @@ type Said struct {
 	Message     *Event
 	// Mention is the app_mention twin: nil in a DM or if the bot is not named.
 	Mention *Event
+
+	elsewhere map[*Server]Said
 }
 
 // Event is one event, which can be delivered any number of times.
@@ -45,6 +47,8 @@ type Event struct {
 	Body     json.RawMessage
 	acked    atomic.Bool
 	attempts atomic.Int64
+	// elsewhere has the same edit or deletion, as each other app in the channel gets it.
+	elsewhere map[*Server]*Event
 }
 
 // Acked reports whether any delivery was acknowledged in time.
@@ -53,21 +57,29 @@ func (e *Event) Acked() bool { return e.acked.Load() }
 // Attempts counts the deliveries that have ended, acknowledged or not.
 func (e *Event) Attempts() int { return int(e.attempts.Load()) }
 
-// Say stores a message and dispatches its events, without waiting for them.
+// Say stores a message and dispatches its events to each app in the channel, without waiting for them.
 func (s *Server) Say(post Post) Said {
 	said := s.Compose(post)
+	s.DispatchSaid(said)
+	for other, heard := range said.elsewhere {
+		other.DispatchSaid(heard)
+	}
+	return said
+}
+
+// DispatchSaid dispatches this app's events of a message.
+func (s *Server) DispatchSaid(said Said) {
 	s.Dispatch(said.Message)
 	if said.Mention != nil {
 		s.Dispatch(said.Mention)
 	}
-	return said
 }
 
 // Compose stores a message and leaves its events for Deliver or Dispatch.
 // It panics if the user, channel or thread does not exist.
 func (s *Server) Compose(post Post) (said Said) {
 	if post.BotID == "" {
-		post.User = cmp.Or(post.User, Member)
+		post.User = cmp.Or(post.User, s.App.Member)
 	}
 	s.Change(func() {
 		c := s.mustFind(cmp.Or(post.Channel, General), post.Thread)
@@ -82,13 +94,23 @@ func (s *Server) Compose(post Post) (said Said) {
 		for _, file := range post.Files {
 			m.Files, m.subtype = append(m.Files, *s.addFile(file)), cmp.Or(m.subtype, "file_share")
 		}
-		said = Said{Channel: c.ID, TS: m.TS, Message: s.event(c, s.wire(m))}
-		if c.DMUser == "" && strings.Contains(m.Text, "<@"+BotUserID+">") {
-			twin := s.wire(m)
-			twin.Type = "app_mention"
-			said.Mention = s.event(c, twin)
+		said = s.announcing(c, m)
+		said.elsewhere = map[*Server]Said{}
+		for _, other := range s.othersIn(c) {
+			said.elsewhere[other] = other.announcing(c, m)
 		}
 	})
+	return said
+}
+
+// announcing makes this app's events of a new message.
+func (s *Server) announcing(c *slackConversation, m *Message) Said {
+	said := Said{Channel: c.ID, TS: m.TS, Message: s.event(c, s.wire(m))}
+	if c.DMUser == "" && strings.Contains(m.Text, "<@"+s.App.BotUserID+">") {
+		twin := s.wire(m)
+		twin.Type = "app_mention"
+		said.Mention = s.event(c, twin)
+	}
 	return said
 }
 
@@ -103,11 +125,13 @@ func (s *Server) mustFind(channel, ts string) *slackConversation {
 	return c
 }
 
-// echo tells the app of its own deed. With nobody listening it is dropped, so
+// echo tells each app in a channel of this one's deed. With nobody listening it is dropped, so
 // that a test of the Web API alone piles up nothing.
 func (s *Server) echo(c *slackConversation, inner *slackWireMessage) {
-	if len(s.targets) > 0 {
-		s.dispatch(s.event(c, inner))
+	for _, app := range append(s.othersIn(c), s) {
+		if len(app.targets) > 0 {
+			app.dispatch(app.event(c, inner))
+		}
 	}
 }
 
@@ -123,9 +147,15 @@ func (s *Server) event(c *slackConversation, inner *slackWireMessage) *Event {
 
 func (s *Server) callback(inner *slackWireMessage, shared bool) *Event {
 	type authorization struct {
-		Team string `json:"team_id"`
-		User string `json:"user_id"`
-		Bot  bool   `json:"is_bot"`
+		Org     string  `json:"enterprise_id,omitempty"`
+		Team    *string `json:"team_id"`
+		User    string  `json:"user_id"`
+		Bot     bool    `json:"is_bot"`
+		OrgWide bool    `json:"is_enterprise_install"`
+	}
+	installed := authorization{Org: s.App.OrgID, User: s.App.BotUserID, Bot: true, OrgWide: s.App.OrgWide}
+	if !s.App.OrgWide {
+		installed.Team = &s.App.TeamID
 	}
 	id := s.newID("Ev")
 	return &Event{ID: id, Body: fakes.MustJSON(struct {
@@ -138,7 +168,7 @@ func (s *Server) callback(inner *slackWireMessage, shared bool) *Event {
 		Authorizations []authorization   `json:"authorizations"`
 		Event          *slackWireMessage `json:"event"`
 	}{
-		"event_callback", cmp.Or(inner.Team, TeamID), AppID, id, time.Now().Unix(), shared,
-		[]authorization{{TeamID, BotUserID, true}}, inner,
+		"event_callback", cmp.Or(inner.Team, s.App.TeamID), s.App.AppID, id, time.Now().Unix(), shared,
+		[]authorization{installed}, inner,
 	})}
 }

@@ -85,7 +85,7 @@ func (s *Server) Downloads() (n int) {
 // serveFile sends whoever may not read a file to the sign-in page.
 func (s *Server) serveFile(w http.ResponseWriter, r *http.Request) {
 	var file *File
-	allowed := r.Header.Get("Authorization") == "Bearer "+BotToken
+	allowed := r.Header.Get("Authorization") == "Bearer "+s.App.BotToken
 	s.Change(func() {
 		s.downloads++
 		file, allowed = s.files[r.PathValue("file")], allowed && s.granted("files:read")

@@ -58,7 +58,7 @@ func (e *Endpoint) Post(ctx context.Context, raw RawRequest) (RawResponse, error
 		return RawResponse{}, err
 	}
 	timestamp := strconv.FormatInt(cmp.Or(raw.Timestamp, time.Now()).Unix(), 10)
-	mac := hmac.New(sha256.New, []byte(cmp.Or(raw.Secret, SigningSecret)))
+	mac := hmac.New(sha256.New, []byte(cmp.Or(raw.Secret, e.slack.App.SigningSecret)))
 	mac.Write([]byte("v0:" + timestamp + ":"))
 	mac.Write(raw.Body)
 	request.Header.Set("Content-Type", cmp.Or(raw.ContentType, "application/json"))

@@ -11,7 +11,9 @@ import (
 // slackInteraction is the payload of any interaction.
 type slackInteraction struct {
 	Type        string            `json:"type"`
-	Team        slackWireID       `json:"team"`
+	Team        *slackWireID      `json:"team"`
+	Org         slackWireID       `json:"enterprise,omitzero"`
+	OrgWide     bool              `json:"is_enterprise_install"`
 	User        slackWireUser     `json:"user"`
 	Channel     slackWireID       `json:"channel,omitzero"`
 	Message     *slackWireMessage `json:"message,omitempty"`
@@ -47,7 +49,12 @@ func (s *Server) Shortcut(user, channel, ts, name string) *Command {
 func (s *Server) Press(user, channel, ts, label string) *Command {
 	s.T.Helper()
 	var buttons []Button
-	s.Locked(func() { buttons = s.mustFind(channel, ts).byTS[ts].Buttons })
+	s.Locked(func() {
+		// Slack sends a press only to the app that posted the message.
+		if m := s.mustFind(channel, ts).byTS[ts]; m.BotID == s.App.BotID {
+			buttons = m.Buttons
+		}
+	})
 	at := slices.IndexFunc(buttons, func(button Button) bool { return button.Label == label })
 	if at < 0 {
 		s.T.Fatalf("no button %q among %+v", label, buttons)
@@ -72,7 +79,7 @@ func (s *Server) actOn(user, channel, ts string, in slackInteraction) (command *
 func (s *Server) interact(user string, in slackInteraction) []byte {
 	s.T.Helper()
 	s.Locked(func() {
-		in.Team, in.User = slackWireID{TeamID}, slackWireUser{user, s.users[user].Name, s.users[user].Team}
+		s.signAs(user, &in)
 	})
 	target := s.nextTarget()
 	if target == nil {
@@ -83,6 +90,15 @@ func (s *Server) interact(user string, in slackInteraction) []byte {
 		s.T.Fatalf("a %s was not acknowledged", in.Type)
 	}
 	return receipt.body
+}
+
+// signAs fills in who acts, and through which installation. The caller holds the lock.
+func (s *Server) signAs(user string, in *slackInteraction) {
+	in.User = slackWireUser{user, s.users[user].Name, s.users[user].Team}
+	in.Org, in.OrgWide = slackWireID{s.App.OrgID}, s.App.OrgWide
+	if !s.App.OrgWide {
+		in.Team = &slackWireID{s.App.TeamID}
+	}
 }
 
 // nextTarget waits for the target whose turn it is, and is nil if none comes.

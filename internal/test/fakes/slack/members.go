@@ -27,12 +27,12 @@ func (s *Server) conversationsMembers(r slackRequest) slackAnswer {
 	c := r.conversation
 	ids := slices.DeleteFunc(slices.Sorted(maps.Keys(s.users)), func(id string) bool {
 		switch {
-		case id == BotUserID:
+		case id == s.App.BotUserID:
 			return c.Left
 		case c.DMUser != "":
 			return id != c.DMUser
 		case c.People == nil:
-			return s.users[id].Guest || s.users[id].Team != TeamID
+			return s.users[id].Guest || s.users[id].Team != s.App.TeamID
 		}
 		return !slices.Contains(c.People, id)
 	})
@@ -43,7 +43,7 @@ func (s *Server) conversationsMembers(r slackRequest) slackAnswer {
 
 // usersList leaves out the people of other organisations.
 func (s *Server) usersList(r slackRequest) slackAnswer {
-	ids := slices.DeleteFunc(slices.Sorted(maps.Keys(s.users)), func(id string) bool { return s.users[id].Team != TeamID })
+	ids := slices.DeleteFunc(slices.Sorted(maps.Keys(s.users)), func(id string) bool { return s.users[id].Team != r.team })
 	page, answer := slackPageOf(r, ids)
 	users := []json.RawMessage{}
 	for _, id := range page {
@@ -61,7 +61,7 @@ func (s *Server) usersConversations(r slackRequest) slackAnswer {
 	}
 	ids := slices.DeleteFunc(slices.Sorted(maps.Keys(s.channels)), func(id string) bool {
 		c := s.channels[id]
-		return c.DMUser != "" || c.Left || c.Private && !private || !c.Private && !public
+		return c.DMUser != "" || !s.isIn(r.team, c.Team) || c.Left || c.Private && !private || !c.Private && !public
 	})
 	page, answer := slackPageOf(r, ids)
 	answer.Channels = []slackWireChannel{}

@@ -67,7 +67,7 @@ func (s *Server) Thread(channel, thread string) []Message {
 
 // BotMessages is Thread, narrowed to what the bot under test posted.
 func (s *Server) BotMessages(channel, thread string) []Message {
-	return slices.DeleteFunc(s.Thread(channel, thread), func(m Message) bool { return m.BotID != BotID })
+	return slices.DeleteFunc(s.Thread(channel, thread), func(m Message) bool { return m.BotID != s.App.BotID })
 }
 
 // Reactions returns the names of the bot's reactions to a message.
@@ -199,8 +199,8 @@ func (s *Server) wire(m *Message) *slackWireMessage {
 	if c.Shared {
 		w.UserTeam = w.Team
 	}
-	if m.BotID == BotID {
-		w.AppID = AppID
+	if m.BotID == s.App.BotID {
+		w.AppID = s.App.AppID
 	}
 	if m.editedAt != "" {
 		w.Edited = slackWireEdit{User: m.User, TS: m.editedAt}

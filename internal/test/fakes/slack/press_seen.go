@@ -15,9 +15,9 @@ func (s *Server) PressSeen(user string, seen Message, label string) (acked bool)
 		return false
 	}
 	pressed := slackElement{Type: "button", ID: seen.Buttons[at].action, Value: seen.Buttons[at].value, Text: slackText{"plain_text", label}}
-	in := slackInteraction{Type: "block_actions", Actions: []slackElement{pressed}, Channel: slackWireID{seen.Channel}, Team: slackWireID{TeamID}}
+	in := slackInteraction{Type: "block_actions", Actions: []slackElement{pressed}, Channel: slackWireID{seen.Channel}}
 	s.Locked(func() {
-		in.User = slackWireUser{user, s.users[user].Name, s.users[user].Team}
+		s.signAs(user, &in)
 		in.Message = s.wire(&seen)
 		in.ResponseURL = s.newCommand(user, seen.Channel).ResponseURL
 		in.TriggerID = s.newTrigger(user)

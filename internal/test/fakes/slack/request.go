@@ -17,6 +17,8 @@ type slackRequest struct {
 	url.Values
 	token, command string
 	conversation   *slackConversation
+	// team is the workspace that the call acts on.
+	team string
 }
 
 func (r slackRequest) flag(name string) bool { return r.Get(name) == "1" || r.Get(name) == "true" }
@@ -30,6 +32,9 @@ type slackAnswer struct {
 	URL       string              `json:"url,omitempty"`
 	Team      string              `json:"team,omitempty"`
 	TeamID    string              `json:"team_id,omitempty"`
+	OrgID     string              `json:"enterprise_id,omitempty"`
+	OrgWide   bool                `json:"is_enterprise_install,omitempty"`
+	Teams     []slackWireID       `json:"teams,omitzero"`
 	User      json.RawMessage     `json:"user,omitempty"`
 	UserID    string              `json:"user_id,omitempty"`
 	BotID     string              `json:"bot_id,omitempty"`

@@ -46,8 +46,16 @@ func (s *Server) Delete(channel, ts string) *Event {
 func (s *Server) revise(channel, ts string, do func(*slackConversation, *Message) *slackWireMessage) (event *Event) {
 	s.Change(func() {
 		c := s.mustFind(channel, ts)
-		event = s.event(c, do(c, c.byTS[ts]))
+		inner := do(c, c.byTS[ts])
+		event = s.event(c, inner)
 		s.announce(event)
+		event.elsewhere = map[*Server]*Event{}
+		for _, other := range s.othersIn(c) {
+			event.elsewhere[other] = other.event(c, inner)
+			if !s.unannounced {
+				other.dispatch(event.elsewhere[other])
+			}
+		}
 	})
 	return event
 }

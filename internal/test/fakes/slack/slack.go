@@ -6,14 +6,13 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/parley/parley/internal/test/fakes"
 )
 
-// The credentials and identity of the one app that is installed.
+// The credentials and identity of the app that New installs.
 const (
 	BotToken      = "xoxb-fake-bot-token"
 	AppToken      = "xapp-fake-app-token"
@@ -28,22 +27,21 @@ const (
 // signed HTTP and Socket Mode. It is safe for concurrent use.
 type Server struct {
 	fakes.Faulty[string, slackAnswer]
+	// App does not change.
+	App App
+	*slackNetwork
 	server *httptest.Server
 	client *http.Client
-	serial atomic.Int64
 	// arrivals wakes only the events that wait for somewhere to go.
 	arrivals fakes.Notifier
 
 	// The rest is under the lock.
-	users       map[string]User
 	channels    map[string]*slackConversation
 	groups      map[string]Group
-	files       map[string]*File
 	downloads   int
 	unannounced bool
 	notAnAgent  bool
 	scopes      []string
-	lastMicros  int64
 	hidden      hiddenHistory
 	ephemerals  []Ephemeral
 	mentions    []string
@@ -68,13 +66,35 @@ type Server struct {
 // New starts a Slack with the real lengths and rates. It stops with the test.
 func New(t testing.TB) *Server {
 	t.Helper()
+	return NewFor(t, Home())
+}
+
+// NewFor is New for an app of the test's choice.
+func NewFor(t testing.TB, app App) *Server {
+	t.Helper()
 	ctx, cancel := context.WithCancel(context.Background())
-	s := &Server{
+	s := newServer(app, &slackNetwork{users: map[string]User{}, files: map[string]*File{}})
+	s.Begin(ctx, t)
+	s.open()
+	t.Cleanup(func() {
+		s.Locked(cancel)
+		for _, each := range s.servers {
+			each.server.Close()
+		}
+		s.Background.Wait()
+		for _, each := range s.servers {
+			each.client.CloseIdleConnections()
+		}
+	})
+	return s
+}
+
+func newServer(app App, network *slackNetwork) *Server {
+	return &Server{
+		App: app, slackNetwork: network,
 		client:   &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256}},
-		users:    map[string]User{},
 		channels: map[string]*slackConversation{},
 		groups:   map[string]Group{},
-		files:    map[string]*File{},
 		scopes:   slackManifestScopes(),
 		commands: map[string]*Command{},
 		triggers: map[string]*slackTrigger{},
@@ -82,7 +102,7 @@ func New(t testing.TB) *Server {
 		homes:    map[string]*slackOpenView{},
 		sessions: map[string]AgentSession{},
 		tickets:  map[string]bool{},
-		methods:  slackMethods(),
+		methods:  slackMethods(app),
 		lengths:  Lengths{Post: 40_000, Update: 4_000, Markdown: 12_000},
 		window:   time.Minute,
 		timing: Timing{
@@ -91,7 +111,9 @@ func New(t testing.TB) *Server {
 			Retries: []time.Duration{0, 500 * time.Millisecond, 3 * time.Second},
 		},
 	}
-	s.T, s.Ctx = t, ctx
+}
+
+func (s *Server) open() {
 	s.Find = func(name string) *fakes.Endpoint[slackAnswer] { return &s.method(name).Endpoint }
 	s.populate()
 
@@ -108,14 +130,7 @@ func New(t testing.TB) *Server {
 	mux.HandleFunc("POST /upload/{file}", s.serveUpload)
 	mux.HandleFunc("GET /{$}", slackServeSignIn)
 	s.server = httptest.NewServer(mux)
-
-	t.Cleanup(func() {
-		s.Locked(cancel)
-		s.server.Close()
-		s.Background.Wait()
-		s.client.CloseIdleConnections()
-	})
-	return s
+	s.Locked(func() { s.servers = append(s.servers, s) })
 }
 
 // APIURL is the Web API's address, ending in /api/.

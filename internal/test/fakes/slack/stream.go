@@ -52,7 +52,7 @@ func (s *Server) extend(r slackRequest) (*Message, slackAnswer) {
 	switch {
 	case m == nil:
 		return nil, slackAnswer{Error: "message_not_found"}
-	case m.BotID != BotID:
+	case m.BotID != s.App.BotID:
 		return nil, slackAnswer{Error: "message_not_owned_by_app"}
 	case !m.Streaming:
 		return nil, slackAnswer{Error: "message_not_in_streaming_state"}

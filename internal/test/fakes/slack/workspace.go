@@ -26,6 +26,10 @@ type User struct {
 	// Grid makes it an Enterprise Grid account, for which users.info can lack team_id.
 	// Its workspaces are then listed only under enterprise_user.
 	Grid bool
+	// Org is the Enterprise Grid organisation. It defaults to that of the app, for a person
+	// of one of its workspaces. OrgAdmin makes them an admin of all of it.
+	Org      string
+	OrgAdmin bool
 }
 
 // Channel is a channel or, with DMUser set, that user's DM with the bot.
@@ -37,12 +41,16 @@ type Channel struct {
 	Left bool
 	// People are its members besides the bot. Nil means every full member of the workspace.
 	People []string
+	// Team is its workspace, for an app of a whole organisation. It defaults to App.TeamID.
+	Team string
 }
 
 // Group is a user group.
 type Group struct {
 	ID, Handle string
 	Members    []string
+	// Team is as in a Channel.
+	Team string
 }
 
 // slackConversation keeps its lists in the order of their timestamps.
@@ -54,9 +62,9 @@ type slackConversation struct {
 }
 
 func (s *Server) populate() {
-	s.AddUser(User{ID: BotUserID, Name: "parley", Bot: true})
-	s.AddUser(User{ID: Member, Name: "member"})
-	s.AddUser(User{ID: Admin, Name: "admin", Admin: true})
+	s.AddUser(User{ID: s.App.BotUserID, Name: s.App.BotName, Bot: true})
+	s.AddUser(User{ID: s.App.Member, Name: strings.ToLower(s.App.Member[2:])})
+	s.AddUser(User{ID: s.App.Admin, Name: strings.ToLower(s.App.Admin[2:]), Admin: true})
 	s.AddChannel(Channel{ID: General, Name: "general"})
 	s.AddChannel(Channel{ID: Random, Name: "random"})
 }
@@ -65,7 +73,10 @@ func (s *Server) populate() {
 func (s *Server) AddUser(user User) string {
 	user.ID = cmp.Or(user.ID, s.newID("U"))
 	user.Name = cmp.Or(user.Name, user.ID)
-	user.Team = cmp.Or(user.Team, TeamID)
+	user.Team = cmp.Or(user.Team, s.App.TeamID)
+	if s.App.refusalOfTeam(user.Team) == "" {
+		user.Org = cmp.Or(user.Org, s.App.OrgID)
+	}
 	s.Change(func() { s.users[user.ID] = user })
 	return user.ID
 }
@@ -87,7 +98,7 @@ func (s *Server) putChannel(channel Channel) {
 
 // Permalink is what "Copy link" gives for a message.
 func (s *Server) Permalink(channel, ts string) string {
-	link := "https://home.slack.com/archives/" + channel + "/p" + strings.Replace(ts, ".", "", 1)
+	link := s.App.site() + "archives/" + channel + "/p" + strings.Replace(ts, ".", "", 1)
 	s.Locked(func() {
 		if thread := s.wire(s.mustFind(channel, ts).byTS[ts]).Thread; thread != "" {
 			link += "?thread_ts=" + thread + "&cid=" + channel
@@ -120,10 +131,14 @@ func (c Channel) kind() string {
 }
 
 func (s *Server) authTest(slackRequest) slackAnswer {
-	return slackAnswer{
-		URL: "https://home.slack.com/", Team: "Home", TeamID: TeamID,
-		User: fakes.MustJSON("parley"), UserID: BotUserID, BotID: BotID,
+	answer := slackAnswer{
+		URL: s.App.site(), Team: s.App.TeamName, OrgID: s.App.OrgID, OrgWide: s.App.OrgWide,
+		User: fakes.MustJSON(s.App.BotName), UserID: s.App.BotUserID, BotID: s.App.BotID,
 	}
+	if !s.App.OrgWide {
+		answer.TeamID = s.App.TeamID
+	}
+	return answer
 }
 
 func (s *Server) usersInfo(r slackRequest) slackAnswer {
@@ -140,9 +155,14 @@ func (user User) wire() json.RawMessage {
 		RealName    string `json:"real_name"`
 	}
 	type gridUser struct {
+		Org   string   `json:"enterprise_id,omitempty"`
+		Admin bool     `json:"is_admin"`
 		Teams []string `json:"teams"`
 	}
-	var grid gridUser
+	grid := gridUser{Org: user.Org, Admin: user.OrgAdmin}
+	if user.Org != "" {
+		grid.Teams = []string{user.Team}
+	}
 	if user.Grid {
 		grid.Teams = []string{"T0SIBLING", user.Team}
 		user.Team = ""
@@ -164,7 +184,7 @@ func (user User) wire() json.RawMessage {
 
 func (s *Server) usergroupsUsersList(r slackRequest) slackAnswer {
 	group, ok := s.groups[r.Get("usergroup")]
-	if !ok {
+	if !ok || !s.isIn(r.team, group.Team) {
 		return slackAnswer{Error: "no_such_subteam"}
 	}
 	return slackAnswer{Users: append([]string{}, group.Members...)}
@@ -175,10 +195,12 @@ type slackWireGroup struct {
 	Handle string `json:"handle"`
 }
 
-func (s *Server) usergroupsList(slackRequest) slackAnswer {
+func (s *Server) usergroupsList(r slackRequest) slackAnswer {
 	answer := slackAnswer{Groups: []slackWireGroup{}}
 	for _, group := range s.groups {
-		answer.Groups = append(answer.Groups, slackWireGroup{group.ID, group.Handle})
+		if s.isIn(r.team, group.Team) {
+			answer.Groups = append(answer.Groups, slackWireGroup{group.ID, group.Handle})
+		}
 	}
 	return answer
 }
@@ -198,6 +220,7 @@ type slackWireID struct {
 
 func (s *Server) conversationsInfo(r slackRequest) slackAnswer {
 	c := r.conversation
+	orgShared := !c.Shared && len(s.othersIn(c)) > 0
 	return slackAnswer{Channel: fakes.MustJSON(struct {
 		ID        string `json:"id"`
 		Name      string `json:"name,omitempty"`
@@ -208,6 +231,7 @@ func (s *Server) conversationsInfo(r slackRequest) slackAnswer {
 		Private   bool   `json:"is_private"`
 		Shared    bool   `json:"is_shared"`
 		ExtShared bool   `json:"is_ext_shared"`
+		OrgShared bool   `json:"is_org_shared"`
 		Archived  bool   `json:"is_archived"`
-	}{c.ID, c.Name, c.DMUser, c.DMUser == "", c.DMUser != "", c.DMUser == "" && !c.Left, c.Private, c.Shared, c.Shared, c.Archived})}
+	}{c.ID, c.Name, c.DMUser, c.DMUser == "", c.DMUser != "", c.DMUser == "" && !c.Left, c.Private, c.Shared || orgShared, c.Shared, orgShared, c.Archived})}
 }
