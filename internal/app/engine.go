@@ -22,7 +22,7 @@ func (a *App) newEngine() (*engine.Engine, error) {
 		Logger:        a.Logger,
 		DryRun:        a.dryRun,
 		Observer:      a.metrics,
-		Models:        []engine.ModelConfig{{Name: engine.DefaultModel, Config: modelConfig(c.Model), ContextWindow: c.Model.ContextWindow}},
+		Models:        []engine.ModelConfig{{Name: engine.DefaultModel, Config: modelConfig(c.Model), ContextWindow: c.Model.ContextWindow, Price: c.Model.Price}},
 		Fallback:      c.FallbackModel,
 		ChannelModels: map[string][]string{},
 		Teams:         a.Teams,
@@ -34,9 +34,10 @@ func (a *App) newEngine() (*engine.Engine, error) {
 		Lease:         c.Turns.Lease,
 		Timeout:       c.Turns.Timeout,
 		Limits:        c.Limits,
+		Currency:      c.Currency,
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Models)) {
-		setup.Models = append(setup.Models, engine.ModelConfig{Name: name, Config: modelConfig(c.Models[name]), ContextWindow: c.Models[name].ContextWindow})
+		setup.Models = append(setup.Models, engine.ModelConfig{Name: name, Config: modelConfig(c.Models[name]), ContextWindow: c.Models[name].ContextWindow, Price: c.Models[name].Price})
 	}
 	for id, channel := range c.Channels {
 		setup.ChannelModels[id] = channel.Models

@@ -72,6 +72,7 @@ type Config struct {
 	// Summaries folds the turns that leave the budget into a summary.
 	Summaries bool
 	Limits    usage.Limits
+	Currency  usage.Currency
 	// Lease is how long a session stays held after the last renewal.
 	Lease time.Duration
 	// Timeout bounds the model's part of a turn.
@@ -164,6 +165,7 @@ func New(config Config) (e *Engine, err error) {
 			return nil, err
 		}
 	}
+	e.Usage.Currency = config.Currency
 	e.Sessions.Schema = e.Schema
 	e.Forgotten = forget.NewRegister(config.Backend.Records())
 	e.Votes = &feedback.Book{Records: config.Backend.Records(), Sessions: e.Sessions, Library: e.Library, Forgotten: e.Forgotten}

@@ -14,6 +14,7 @@ import (
 	"github.com/parley/parley/internal/refusal"
 	"github.com/parley/parley/internal/session/locate"
 	"github.com/parley/parley/internal/text"
+	"github.com/parley/parley/internal/usage"
 )
 
 // DefaultModel is the name of the model that needs none.
@@ -25,6 +26,8 @@ type ModelConfig struct {
 	Config llm.Config
 	// ContextWindow is the tokens that the model takes, with its answer. If it is 0, the engine finds out.
 	ContextWindow int
+	// Price applies to this model alone.
+	Price usage.Price
 	// Streamer, if set, answers in place of a client made from Config.
 	Streamer Streamer
 	// unlisted marks a model that the settings lack, made for one turn.

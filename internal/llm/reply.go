@@ -47,6 +47,8 @@ func (e End) String() string {
 type Usage struct {
 	Input, Output int
 	Cached        int // the part of Input that the provider read from its cache
+	// Estimated is set by a caller that had to work the counts out itself.
+	Estimated bool
 }
 
 // Fault is the kind of a failed call.

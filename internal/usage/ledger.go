@@ -1,4 +1,4 @@
-// Package usage counts turns and tokens by day, in UTC, and holds people to the
+// Package usage counts turns, tokens and money by day, in UTC, and holds people to the
 // limits that the operator set. All instances share the counts.
 package usage
 
@@ -36,19 +36,11 @@ type Account struct {
 	Limited bool
 }
 
-// Amount is what was used.
-type Amount struct{ Turns, Input, Output int64 }
-
-// Tokens is the input and the output together.
-func (a Amount) Tokens() int64 { return a.Input + a.Output }
-
-// Plus returns the sum of two amounts.
-func (a Amount) Plus(b Amount) Amount {
-	return Amount{a.Turns + b.Turns, a.Input + b.Input, a.Output + b.Output}
-}
-
 // Ledger is safe for concurrent use. Call Flush before the store closes.
 type Ledger struct {
+	// Currency names the amounts. Set it before the ledger is used.
+	Currency Currency
+
 	meters store.Meters
 	limits Limits
 	log    *slog.Logger
@@ -72,7 +64,7 @@ func counter(parts ...string) string { return strings.Join(parts, separator) }
 func (l *Ledger) Record(account Account, used Amount) {
 	model := strings.ReplaceAll(account.Model, separator, " ") // a program may name any
 	row := counter(account.Team, account.Channel, account.User, account.Context, model)
-	deltas := map[string]int64{counter(row, "turns"): used.Turns, counter(row, "input"): used.Input, counter(row, "output"): used.Output}
+	deltas := used.counters(row)
 	budgeted := false
 	for _, b := range l.limits.on(account) {
 		if b.TokensPerDay > 0 {
@@ -144,8 +136,7 @@ func (l *Ledger) Rows(ctx context.Context, days int) ([]Row, error) {
 		for _, name := range slices.Sorted(maps.Keys(counts)) {
 			// Each account has a count of input. The shorter names are those of budgets.
 			if f := strings.Split(name, separator); len(f) == 6 && f[5] == "input" {
-				row := counter(f[:5]...)
-				used := Amount{counts[counter(row, "turns")], counts[name], counts[counter(row, "output")]}
+				used := amountIn(counts, counter(f[:5]...))
 				rows = append(rows, Row{at.Format(time.DateOnly), Account{Team: f[0], Channel: f[1], User: f[2], Context: f[3], Model: f[4]}, used})
 			}
 		}

@@ -48,13 +48,13 @@ func TestEachLimitBindsItsOwnHolderUntilItResets(t *testing.T) {
 		withLedger(t, c.limits, func(t *testing.T, l *Ledger) {
 			time.Sleep(30 * time.Second)
 			admits(t, l, asker, "")
-			l.Record(asker, Amount{1, 900, 99})
+			l.Record(asker, Amount{Turns: 1, Input: 900, Output: 99})
 			time.Sleep(10 * time.Minute)
 			admits(t, l, c.same, holder+" limit of 1 question an hour is reached. It resets at 01:01 UTC, in 50 minutes.")
 			admits(t, l, c.other, "")
 			time.Sleep(50*time.Minute + time.Second)
 			admits(t, l, c.same, "")
-			l.Record(c.same, Amount{1, 1, 0})
+			l.Record(c.same, Amount{Turns: 1, Input: 1, Output: 0})
 			admits(t, l, asker, holder+" budget of 1000 tokens a day is used up. It resets at 00:00 UTC, in 23 hours.")
 			time.Sleep(23 * time.Hour)
 			admits(t, l, asker, "")
@@ -75,7 +75,7 @@ func TestNoLimitAppliesOutsideChat(t *testing.T) {
 	withLedger(t, Limits{Team: Limit{1, 1}}, func(t *testing.T, l *Ledger) {
 		for range 2 {
 			admits(t, l, Account{Team: "team"}, "")
-			l.Record(Account{Team: "team"}, Amount{1, 5, 5})
+			l.Record(Account{Team: "team"}, Amount{Turns: 1, Input: 5, Output: 5})
 		}
 		admits(t, l, asker, "")
 	})
@@ -92,13 +92,13 @@ func csvOf(t *testing.T, report Report) string {
 
 func TestAReportIsInOrderOfDayAndThenOfWeight(t *testing.T) {
 	withLedger(t, Limits{User: Limit{TokensPerDay: 1000}}, func(t *testing.T, l *Ledger) {
-		l.Record(asker, Amount{1, 500, 500}) // before the span
+		l.Record(asker, Amount{Turns: 1, Input: 500, Output: 500}) // before the span
 		time.Sleep(day)
-		l.Record(asker, Amount{1, 1, 1})
+		l.Record(asker, Amount{Turns: 1, Input: 1, Output: 1})
 		time.Sleep(day)
-		l.Record(asker, Amount{1, 10, 1})
-		l.Record(Account{User: "asker", Model: "odd" + separator + "name"}, Amount{1, 10, 1})
-		l.Record(Account{User: "colleague"}, Amount{0, 90, 9}) // a summary
+		l.Record(asker, Amount{Turns: 1, Input: 10, Output: 1})
+		l.Record(Account{User: "asker", Model: "odd" + separator + "name"}, Amount{Turns: 1, Input: 10, Output: 1})
+		l.Record(Account{User: "colleague"}, Amount{Turns: 0, Input: 90, Output: 9}) // a summary
 		rows, err := l.Rows(t.Context(), 2)
 		if err != nil {
 			t.Fatal(err)
@@ -109,7 +109,7 @@ asker,2000-01-02,1,1,1,2
 colleague,2000-01-03,0,90,9,99
 asker,2000-01-03,2,20,2,22
 `
-		if got := csvOf(t, report); got != want || report.Total != (Amount{3, 111, 12}) {
+		if got := csvOf(t, report); got != want || report.Total != (Amount{Turns: 3, Input: 111, Output: 12}) {
 			t.Errorf("got a total of %v, and:\n%s", report.Total, got)
 		}
 	})

@@ -3,8 +3,9 @@
 //
 // A setting is one tagged field under Config, plus its row in
 // docs/configuration.md. Its type is a string, Secret, Pairs, JSONSchema, bool, int,
-// float64 or time.Duration, a pointer to one (nil when unset) or a []string. Structs,
-// and maps from strings to any of these, group settings. The tags are:
+// float64, time.Duration, usage.Money or usage.Currency, a pointer to one (nil when
+// unset) or a []string. Structs, and maps from strings to any of these, group settings.
+// The tags are:
 //
 //	key      the name in YAML, from which the PARLEY_ name follows
 //	env      the ecosystem's own name for the variable, if it has one; ignored under a map
@@ -40,6 +41,7 @@ type Config struct {
 	Home           string             `key:"home"`
 	DefaultContext string             `key:"default_context"`
 	FallbackModel  string             `key:"fallback_model" form:"word"`
+	Currency       usage.Currency     `key:"currency"`
 	Scope          string             `key:"scope" oneof:"thread,channel" default:"thread"`
 	Follow         string             `key:"follow" oneof:"asker,everyone,nobody" default:"asker"`
 	Buttons        bool               `key:"buttons" default:"true"`

@@ -37,6 +37,8 @@ func Load(sources Sources) (Config, error) {
 	c.resolveModels()
 	var p problems
 	c.checkModelNames(&p)
+	c.checkPrices(&p)
+	c.checkCurrency(l, &p)
 	c.checkTeams(&p)
 	c.readMCPFile(l, &p)
 	c.checkServers(&p)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/parley/parley/internal/text"
+	"github.com/parley/parley/internal/usage"
 )
 
 const (
@@ -30,6 +31,7 @@ type Model struct {
 	Retries         int           `key:"retries" max:"10" default:"3"`
 	StallTimeout    time.Duration `key:"stall_timeout" min:"100ms" max:"24h" default:"2m"`
 	MaxAnswerKiB    int           `key:"max_answer_kib" max:"4096"`
+	Price           usage.Price   `key:"price"`
 }
 
 // resolveModels fills in where each model is. A key goes only to the server that it

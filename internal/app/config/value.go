@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/parley/parley/internal/usage"
 )
 
 const curlyQuotes = "“”„‘’‚«»"
@@ -89,6 +91,10 @@ func parse(target reflect.Value, value string, tag reflect.StructTag) (err error
 		*field, err = parsePairs(value)
 	case *JSONSchema:
 		*field, err = parseJSONSchema(value)
+	case *usage.Money:
+		*field, err = usage.ParseMoney(value)
+	case *usage.Currency:
+		*field, err = usage.ParseCurrency(value)
 	case *bool:
 		*field, err = parseBool(value)
 	case *int:
