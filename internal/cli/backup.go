@@ -46,7 +46,7 @@ func newRestoreCommand() *cobra.Command {
 		if err := a.Engine.Votes.Rebuild(cmd.Context()); err != nil {
 			return fmt.Errorf("restored, but could not count the votes again, so run the restore again with --overwrite: %w", err)
 		}
-		if err := a.Engine.Manage.ForgetAgain(cmd.Context()); err != nil {
+		if err := errors.Join(a.Engine.Manage.ForgetAgain(cmd.Context()), a.Commands.Schedules.ForgetAgain(cmd.Context())); err != nil {
 			return fmt.Errorf("restored, but could not remove again all that forget-me had removed: %w", err)
 		}
 		if err := a.Engine.Votes.Tidy(cmd.Context()); err != nil {

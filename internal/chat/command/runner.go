@@ -10,6 +10,7 @@ import (
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/chat/access"
 	"github.com/parley/parley/internal/chat/consent"
+	"github.com/parley/parley/internal/chat/schedule"
 	"github.com/parley/parley/internal/engine"
 	"github.com/parley/parley/internal/health/panics"
 	"github.com/parley/parley/internal/library"
@@ -26,6 +27,8 @@ type Runner struct {
 	Teams   locate.Teams
 	Console ConsoleLinks
 	Logger  *slog.Logger
+
+	Schedules schedule.Book
 }
 
 // Request is one command to run, from someone whom the access check has let in.

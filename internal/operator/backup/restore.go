@@ -9,6 +9,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/parley/parley/internal/chat/schedule"
 	"github.com/parley/parley/internal/session/forget"
 	"github.com/parley/parley/internal/store"
 	"github.com/parley/parley/internal/store/queue"
@@ -65,6 +66,8 @@ func (r restorer) restore(ctx context.Context, i item) error {
 		return r.session(ctx, i.Session)
 	case i.Records != nil && i.Records.Table == forget.RegisterTable:
 		return r.forgotten(ctx, i.Records)
+	case i.Records != nil && i.Records.Table == schedule.Table:
+		return r.schedules(ctx, i.Records)
 	case i.Records != nil:
 		return r.records(ctx, i.Records)
 	case r.dry:
@@ -140,6 +143,14 @@ func (r restorer) records(ctx context.Context, page *recordsPage) error {
 		return nil
 	}
 	return r.store.Records().Write(ctx, page.Table, changes...)
+}
+
+// schedules is records for the table whose runs may have happened since the backup.
+func (r restorer) schedules(ctx context.Context, page *recordsPage) error {
+	if err := r.records(ctx, page); err != nil || r.dry || !page.Last {
+		return err
+	}
+	return schedule.AfterRestore(ctx, r.store.Records())
 }
 
 // forgotten adds to the register, and never takes a wish to be forgotten back.

@@ -58,7 +58,7 @@ func (v *visit) visibleAudit(team, cursor string, limit int) ([]library.Event, e
 
 // mayShowEvent withholds any kind of line that it does not know.
 func (v *visit) mayShowEvent(line library.Event) bool {
-	if strings.HasPrefix(line.Action, "channel ") {
+	if strings.HasPrefix(line.Action, "channel ") || strings.HasSuffix(line.Action, " schedule") {
 		return v.Operator.Actor.Readable.Has(line.Detail)
 	}
 	return line.Kind != "" || slices.Contains([]string{"team default", "call tool", "purge"}, line.Action)

@@ -13,6 +13,7 @@ import (
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/chat"
 	"github.com/parley/parley/internal/chat/command"
+	"github.com/parley/parley/internal/chat/schedule"
 	"github.com/parley/parley/internal/engine"
 	"github.com/parley/parley/internal/engine/prompt"
 	"github.com/parley/parley/internal/library"
@@ -53,7 +54,10 @@ func (r *Rig) Start(changes ...func(*chat.Config)) *Instance {
 	adapter := connection{Chat: r.Chat, hosts: make(chan platform.Host)}
 	config := chat.Config{
 		Backend: backend, Engine: turns, Logger: log, Adapters: []adapters.Adapter{adapter},
-		Runner: &command.Runner{Engine: turns, Mutes: command.Mutes{Records: backend.Records()}, Logger: log},
+		Runner: &command.Runner{
+			Engine: turns, Mutes: command.Mutes{Records: backend.Records()}, Logger: log,
+			Schedules: schedule.Book{Records: backend.Records(), Library: items},
+		},
 		Limits: chat.Limits{Concurrency: 100, Attempts: 5, SessionDepth: 50, TotalDepth: 1000, MaxAge: MaxAge},
 	}
 	for _, change := range changes {
