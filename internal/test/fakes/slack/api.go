@@ -88,14 +88,19 @@ func (s *Server) method(name string) *slackMethod {
 }
 
 func (s *Server) serveMethod(w http.ResponseWriter, r *http.Request, name string) {
+	r.Body = http.MaxBytesReader(w, r.Body, slackMaxBody)
+	request, readErr := slackReadRequest(r)
+	s.ownerOf(func(each *Server) bool {
+		return request.token == each.App.BotToken || request.token == each.App.AppToken || each.commands[request.command] != nil
+	}).serveCall(w, name, request, readErr)
+}
+
+func (s *Server) serveCall(w http.ResponseWriter, name string, request slackRequest, readErr error) {
 	method := s.methods[name]
 	if method == nil {
 		slackAnswer{Error: "unknown_method"}.write(w)
 		return
 	}
-	r.Body = http.MaxBytesReader(w, r.Body, slackMaxBody)
-	request, readErr := slackReadRequest(r)
-
 	fault := s.Arrive(name)
 	var answer slackAnswer
 	s.Change(func() {

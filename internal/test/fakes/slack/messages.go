@@ -27,6 +27,8 @@ type Message struct {
 	Buttons   []Button
 	// Streamed says that it began as a stream, and Streaming that it still is one.
 	Streamed, Streaming bool
+	// RecipientTeam is what the start of its stream gave as the reader's team.
+	RecipientTeam string
 
 	subtype, unfurled, editedAt  string
 	botName, blocks, attachments string

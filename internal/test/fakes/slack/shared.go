@@ -1,10 +1,15 @@
 package slack
 
-import "sync/atomic"
+import (
+	"net/http/httptest"
+	"slices"
+	"sync/atomic"
+)
 
 // slackNetwork is what the workspaces of one Slack have in common. As on Slack, a person or
-// a file has one ID in all of them. All but serial is under their one lock.
+// a file has one ID in all of them. All but server and serial is under their one lock.
 type slackNetwork struct {
+	server     *httptest.Server
 	serial     atomic.Int64
 	servers    []*Server
 	users      map[string]User
@@ -12,12 +17,12 @@ type slackNetwork struct {
 	lastMicros int64
 }
 
-// Neighbour starts the Slack of another app, with an address, tokens, rates and faults of its
-// own. It knows the same people, and stops with s. Its General and Random are its own.
+// Neighbour starts the Slack of another app, with tokens, rates and faults of its own. It has
+// the same address, knows the same people, and stops with s. Its General and Random are its own.
 func (s *Server) Neighbour(app App) *Server {
 	other := newServer(app, s.slackNetwork)
 	other.BeginBeside(&s.Faulty)
-	other.open()
+	other.install()
 	return other
 }
 
@@ -35,6 +40,16 @@ func (s *Server) Heard(said Said) Said { return said.elsewhere[s] }
 
 // HeardChange is Heard for an edit or a deletion.
 func (s *Server) HeardChange(event *Event) *Event { return event.elsewhere[s] }
+
+// ownerOf returns the first of s and its neighbours that a request belongs to, or else s.
+func (s *Server) ownerOf(belongs func(*Server) bool) *Server {
+	s.Mu.Lock()
+	defer s.Mu.Unlock()
+	if at := slices.IndexFunc(s.servers, belongs); at >= 0 {
+		return s.servers[at]
+	}
+	return s
+}
 
 // othersIn returns the other apps that are in a channel. The caller holds the lock.
 func (s *Server) othersIn(c *slackConversation) (others []*Server) {

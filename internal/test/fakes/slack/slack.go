@@ -30,7 +30,6 @@ type Server struct {
 	// App does not change.
 	App App
 	*slackNetwork
-	server *httptest.Server
 	client *http.Client
 	// arrivals wakes only the events that wait for somewhere to go.
 	arrivals fakes.Notifier
@@ -75,12 +74,11 @@ func NewFor(t testing.TB, app App) *Server {
 	ctx, cancel := context.WithCancel(context.Background())
 	s := newServer(app, &slackNetwork{users: map[string]User{}, files: map[string]*File{}})
 	s.Begin(ctx, t)
-	s.open()
+	s.listen()
+	s.install()
 	t.Cleanup(func() {
 		s.Locked(cancel)
-		for _, each := range s.servers {
-			each.server.Close()
-		}
+		s.server.Close()
 		s.Background.Wait()
 		for _, each := range s.servers {
 			each.client.CloseIdleConnections()
@@ -113,10 +111,14 @@ func newServer(app App, network *slackNetwork) *Server {
 	}
 }
 
-func (s *Server) open() {
+func (s *Server) install() {
 	s.Find = func(name string) *fakes.Endpoint[slackAnswer] { return &s.method(name).Endpoint }
 	s.populate()
+	s.Locked(func() { s.servers = append(s.servers, s) })
+}
 
+// listen serves s and its neighbours. A request that is no neighbour's is s's.
+func (s *Server) listen() {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/api/{method}", func(w http.ResponseWriter, r *http.Request) {
 		s.serveMethod(w, r, r.PathValue("method"))
@@ -124,13 +126,17 @@ func (s *Server) open() {
 	mux.HandleFunc("POST /respond/{command}", func(w http.ResponseWriter, r *http.Request) {
 		s.serveMethod(w, r, ResponseURL)
 	})
-	mux.HandleFunc("GET /link/{ticket}", s.serveSocket)
-	mux.HandleFunc("GET /files-pri/{file}", s.serveFile)
-	mux.HandleFunc("GET /files-pri/download/{file}", s.serveFile)
+	mux.HandleFunc("GET /link/{ticket}", func(w http.ResponseWriter, r *http.Request) {
+		s.ownerOf(func(each *Server) bool { return each.tickets[r.PathValue("ticket")] }).serveSocket(w, r)
+	})
+	serveFile := func(w http.ResponseWriter, r *http.Request) {
+		s.ownerOf(func(each *Server) bool { return r.Header.Get("Authorization") == "Bearer "+each.App.BotToken }).serveFile(w, r)
+	}
+	mux.HandleFunc("GET /files-pri/{file}", serveFile)
+	mux.HandleFunc("GET /files-pri/download/{file}", serveFile)
 	mux.HandleFunc("POST /upload/{file}", s.serveUpload)
 	mux.HandleFunc("GET /{$}", slackServeSignIn)
 	s.server = httptest.NewServer(mux)
-	s.Locked(func() { s.servers = append(s.servers, s) })
 }
 
 // APIURL is the Web API's address, ending in /api/.

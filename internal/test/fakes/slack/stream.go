@@ -23,6 +23,7 @@ func (s *Server) chatStartStream(r slackRequest) slackAnswer {
 	// The method has no argument for metadata.
 	m := s.postAsBot(c, r.Get("thread_ts"), content, Metadata{})
 	m.Streaming, m.Streamed = true, true
+	m.RecipientTeam = r.Get("recipient_team_id")
 	return slackAnswer{Channel: fakes.MustJSON(m.Channel), TS: m.TS}
 }
 
