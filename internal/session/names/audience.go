@@ -2,9 +2,11 @@ package names
 
 import "github.com/parley/parley/internal/library"
 
-// ReadBy returns the names for a reader, whose audiences name only the channels that they can read.
+// ReadBy returns the names for a reader, who learns only those of people whom their team has met.
+// Their audiences name only the channels that they can read.
 func (k Known) ReadBy(reader library.Actor) Known {
 	k.readable = reader.Readable
+	k.team = reader.Team
 	return k
 }
 

@@ -37,9 +37,23 @@ type entry struct {
 	Private bool   `json:"private,omitempty"`
 	// With is the person of a direct conversation.
 	With string `json:"with,omitempty"`
+	// Teams are those in which a person on Slack was met, with a space around each. Only they show the name.
+	Teams string `json:"teams,omitempty"`
 	// Site is the address of a Slack workspace.
 	Site string `json:"site,omitempty"`
 }
+
+// keeping returns the entry with the teams of an earlier one too.
+func (e entry) keeping(earlier entry) entry {
+	if strings.Contains(earlier.Teams, e.Teams) {
+		e.Teams = earlier.Teams
+	} else {
+		e.Teams += earlier.Teams
+	}
+	return e
+}
+
+func listed(team string) string { return " " + team + " " }
 
 // Directory is safe for concurrent use. A name in it is on one line and has no control
 // characters, but is otherwise whatever someone typed.

@@ -16,6 +16,8 @@ type Known struct {
 	// channelKeys has each channel's key under the form in which an audience lists it.
 	channelKeys map[library.Party]string
 	readable    library.Readable
+	// team is the reader's. It is empty for the operator.
+	team string
 }
 
 func newKnown() Known {
@@ -37,8 +39,14 @@ func (k Known) add(records []store.Record) {
 	}
 }
 
-// PersonName is empty if the person is not known.
-func (k Known) PersonName(id string) string { return k.entries[personPrefix+id].Name }
+// PersonName is empty if the person is not known, or was met only in other teams than the reader's.
+func (k Known) PersonName(id string) string {
+	found := k.entries[personPrefix+id]
+	if k.team != "" && found.Teams != "" && !strings.Contains(found.Teams, listed(k.team)) {
+		return ""
+	}
+	return found.Name
+}
 
 // Person returns a person's name, or else their ID on the platform.
 func (k Known) Person(id string) string {

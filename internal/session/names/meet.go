@@ -37,7 +37,11 @@ func (d *Directory) Meet(ctx context.Context, m Meeting) error {
 	person := m.At.Platform + ":" + m.Person
 	met := map[string]entry{}
 	if name := Clean(m.PersonName); name != "" {
-		met[personPrefix+person] = entry{Name: name}
+		known := entry{Name: name}
+		if m.At.Platform == "slack" { // a name on Discord is public
+			known.Teams = listed(m.At.Team)
+		}
+		met[personPrefix+person] = known
 	}
 	if m.At.Place.Direct {
 		met[channelPrefix+m.At.Channel] = entry{With: person}
@@ -56,7 +60,7 @@ func (d *Directory) MeetWorkspace(ctx context.Context, id, name, site string) er
 func (d *Directory) keep(ctx context.Context, met map[string]entry) error {
 	var unsure []store.Key
 	for row, value := range met {
-		if known, ok := d.stored.Get(row); !ok || known.entry != value || time.Since(known.at) > trustedFor {
+		if known, ok := d.stored.Get(row); !ok || known.entry != value.keeping(known.entry) || time.Since(known.at) > trustedFor {
 			unsure = append(unsure, store.Key{Table: Table, Name: row})
 		}
 	}
@@ -69,7 +73,9 @@ func (d *Directory) keep(ctx context.Context, met map[string]entry) error {
 	}
 	var changes []store.Change
 	for _, record := range records {
-		if stored, err := store.Decode[entry](record); err == nil && record.Version != 0 && stored == met[record.Name] {
+		stored, err := store.Decode[entry](record)
+		met[record.Name] = met[record.Name].keeping(stored)
+		if err == nil && record.Version != 0 && stored == met[record.Name] {
 			continue
 		}
 		value, err := json.Marshal(met[record.Name])
