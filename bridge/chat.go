@@ -145,7 +145,7 @@ func (c *Chat) Stream(ctx context.Context, message string, onText func(piece str
 		return Reply{}, err
 	}
 	turn := draft.Turn
-	return Reply{Turn: turn.ID, Text: turn.Answer(), Notice: turn.Notice, Sources: draft.SourcesLine, InputTokens: draft.Usage.Input, OutputTokens: draft.Usage.Output}, nil
+	return Reply{Turn: turn.ID, Text: turn.Answer(), Notice: turn.Notice, Sources: draft.SourcesLine, InputTokens: int(draft.Usage.Input), OutputTokens: int(draft.Usage.Output)}, nil
 }
 
 func checkMessage(message string) error {

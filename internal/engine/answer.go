@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/parley/parley/internal/llm"
 	"github.com/parley/parley/internal/refusal"
 	"github.com/parley/parley/internal/session"
 	"github.com/parley/parley/internal/session/locate"
@@ -30,8 +29,9 @@ var (
 
 // Draft is a finished turn, with all that its commit needs.
 type Draft struct {
-	Turn  session.Turn
-	Usage llm.Usage
+	Turn session.Turn
+	// Usage is what this attempt used, on all its models.
+	Usage usage.Amount
 	// State is the session's state after an answered turn.
 	State json.RawMessage
 	// SourcesLine names what the model was given of the context's files. It may be empty.
@@ -98,15 +98,12 @@ func (a *Attempt) answer(ctx context.Context, request Request) (Draft, error) {
 	stopped := errors.Is(x.err, ErrStopped)
 	hasText := session.Turn{Messages: x.messages}.Answer() != ""
 
-	account := p.setup.Account
-	account.Model = calls.model.Name
-	used := usage.Amount{Turns: 1, Input: int64(calls.used.Input), Output: int64(calls.used.Output)}
 	progress := a.journal.live.Progress
 	triedAgain := !a.journal.turn.isWaitedFor && (interrupted && !stopped || a.journal.failure != nil)
-	if triedAgain || progress.Counted {
-		used.Turns = 0 // the first attempt that finishes or parks the turn counts it
+	if !triedAgain && !progress.Counted { // the first attempt that finishes or parks the turn counts it
+		calls.bill.addTurn(calls.model)
 	}
-	e.Usage.Record(account, used)
+	calls.bill.record()
 	if a.journal.failure != nil {
 		return Draft{}, a.journal.failure
 	}
@@ -119,14 +116,14 @@ func (a *Attempt) answer(ctx context.Context, request Request) (Draft, error) {
 	}
 	if !hasText {
 		draft := a.Fail(request, outcome.ModelError, x.failureNotice(calls.sending.blamed), cmp.Or(x.err, errNoText))
-		draft.Usage = calls.used
+		draft.Usage = calls.bill.total
 		draft.advice = e.advice(calls.model, x.err)
 		draft.Turn.Refused = x.refusedQuestion(calls.sending.blamed)
 		return draft, nil
 	}
 	draft := answeredDraft(p, calls, x)
 	if e.config.Summaries && !p.request.Task.OnThread && !calls.model.unlisted {
-		draft.summary = e.newSummaryJob(p.view, draft, calls, account)
+		draft.summary = e.newSummaryJob(p.view, draft, calls, p.setup.Account)
 	}
 	return draft, nil
 }
@@ -157,6 +154,7 @@ func (e *Engine) prepare(ctx context.Context, view session.View, request Request
 	p.noteReach(reader != nil && model.takesTools())
 	calls := &caller{
 		engine: e, ref: request.Turn, model: model, fallback: e.fallbackFor(request, p.setup.Model), reader: reader,
+		bill:    bill{engine: e, account: p.setup.Account},
 		session: request.At.Session, sending: e.newShrinker(p, model.Name), tools: tools, options: request.Options,
 		output: output{onText: request.OnText, onRewind: request.OnRewind}, activity: activity{onChange: request.OnActivity},
 	}
@@ -184,7 +182,7 @@ func answeredDraft(p *plan, calls *caller, x exchange) Draft {
 	if request.Entry != "" { // only a queued turn is delivered from the store
 		draft.Turn.SourcesLine = draft.SourcesLine
 	}
-	draft.Usage = calls.used
+	draft.Usage = calls.bill.total
 	draft.State = stateAfter
 	draft.effects = newEffects(p, calls, stateAfter)
 	if calls.reader != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/parley/parley/internal/engine/prompt"
 	"github.com/parley/parley/internal/llm"
 )
 
@@ -24,7 +25,7 @@ type caller struct {
 	session string
 	room    *room
 
-	used     llm.Usage
+	bill     bill
 	streamed bool // any of the calls has given text
 	silences int
 	// refusedOptions are those that the model has refused in this turn.
@@ -59,6 +60,9 @@ func (c *caller) call(ctx context.Context, tools []Tool) (llm.Reply, error) {
 			c.sending.fitted = before.fitted
 			c.sending.dropped = before.dropped
 		}
+		if len(reply.ToolCalls) > 0 {
+			c.bill.record() // the tools may take long, and a crash meanwhile would lose the call
+		}
 		return reply, err
 	}
 }
@@ -75,10 +79,7 @@ func (c *caller) send(ctx context.Context, request llm.Request) (llm.Reply, erro
 	if ctx.Err() == nil {
 		c.engine.noteCall(c.model, err)
 	}
-	if _, failed := errors.AsType[*llm.Error](err); failed {
-		return reply, err
-	}
-	c.count(c.sending.prompt().Usage(reply))
+	c.bill.add(c.model, prompt.Billed(reply, err, func() int { return c.sending.prompt().Tokens() + prompt.ToolTokens(request.Tools) }))
 	if err != nil {
 		return reply, err
 	}
@@ -94,13 +95,6 @@ func (c *caller) send(ctx context.Context, request llm.Request) (llm.Reply, erro
 	c.readInPart = true
 	reply.ToolCalls = nil // nothing is done on the strength of half a prompt
 	return reply, nil
-}
-
-func (c *caller) count(used llm.Usage) {
-	c.engine.Observer.Tokens(c.model.label(), used)
-	c.used.Input += used.Input
-	c.used.Output += used.Output
-	c.used.Cached += used.Cached
 }
 
 func (c *caller) request(tools []Tool) llm.Request {

@@ -16,7 +16,6 @@ import (
 	"github.com/parley/parley/internal/engine/prompt"
 	"github.com/parley/parley/internal/engine/reference"
 	"github.com/parley/parley/internal/library"
-	"github.com/parley/parley/internal/llm"
 	"github.com/parley/parley/internal/session"
 	"github.com/parley/parley/internal/session/feedback"
 	"github.com/parley/parley/internal/session/finder"
@@ -82,7 +81,8 @@ type Config struct {
 // Observer is told what happens, for metrics. Its methods must not block.
 type Observer interface {
 	FirstToken(model string, after time.Duration)
-	Tokens(model string, used llm.Usage)
+	// Used is one call to a model.
+	Used(model string, used usage.Amount, currency usage.Currency)
 	Outcome(platform, outcome string)
 	// Takeover is a turn that was begun again after a crash or a handover.
 	Takeover(platform string)
@@ -94,12 +94,12 @@ type Observer interface {
 
 type unobserved struct{}
 
-func (unobserved) FirstToken(string, time.Duration)     {}
-func (unobserved) Tokens(string, llm.Usage)             {}
-func (unobserved) Outcome(string, string)               {}
-func (unobserved) Dropped(string, string)               {}
-func (unobserved) ToolCall(string, session.ActionState) {}
-func (unobserved) Takeover(string)                      {}
+func (unobserved) FirstToken(string, time.Duration)          {}
+func (unobserved) Used(string, usage.Amount, usage.Currency) {}
+func (unobserved) Outcome(string, string)                    {}
+func (unobserved) Dropped(string, string)                    {}
+func (unobserved) ToolCall(string, session.ActionState)      {}
+func (unobserved) Takeover(string)                           {}
 
 // Engine is safe for concurrent use.
 type Engine struct {
@@ -191,7 +191,7 @@ func (e *Engine) Close(ctx context.Context) {
 	e.background.Wait()
 	e.abandon()
 	e.lookups.Wait()
-	e.Usage.Flush()
+	e.Usage.Close()
 	e.changes.Flush()
 	_ = e.references.Close() // nothing is written, so nothing can be lost
 	for _, m := range e.models {

@@ -48,8 +48,8 @@ type summaryJob struct {
 	// The turns before needed must have a summary. It will cover those before through.
 	needed, through int
 
-	model   *model
-	account usage.Account
+	model *model
+	bill  bill
 	// tokens is about what the model can read. The summary may fill a quarter of that,
 	// and the turns of one call half.
 	tokens int
@@ -62,7 +62,7 @@ func (e *Engine) newSummaryJob(view session.View, draft Draft, calls *caller, ac
 	budget := sent.limits.Budget
 	j := &summaryJob{
 		engine: e, at: view.Address, chat: sent.whole.Chat, needed: sent.fitted.Start, through: (sent.fitted.Start + view.Length + 1) / 2,
-		model: calls.model, account: account, tokens: min(budget.Tokens, cmp.Or(sent.overflowedAt, budget.Tokens)),
+		model: calls.model, bill: bill{engine: e, account: account}, tokens: min(budget.Tokens, cmp.Or(sent.overflowedAt, budget.Tokens)),
 	}
 	if j.chat {
 		view.Tail = append(slices.Clip(view.Tail), draft.Turn)
@@ -192,11 +192,12 @@ func (j *summaryJob) ask(ctx context.Context, earlier, excerpt string) (string, 
 	request := prompt.Prompt{Context: task, Current: []session.Message{{Role: session.User, Text: excerpt}}}
 	sent := llm.Request{Messages: request.Messages(), Options: j.model.optionsUnder(llm.Options{})}
 	reply, err := j.model.Streamer.Stream(ctx, sent, nil)
+	j.bill.add(j.model, prompt.Billed(reply, err, request.Tokens))
+	defer j.bill.record()
 	if err != nil {
 		return "", err
 	}
-	j.count(request.Usage(reply))
-	if j.engine.wasCut(ctx, j.model, sent, reply, j.count) {
+	if j.engine.wasCut(ctx, j.model, sent, reply, &j.bill) {
 		return "", errCutInSilence
 	}
 	if reply.End == llm.Filtered {
@@ -206,11 +207,6 @@ func (j *summaryJob) ask(ctx context.Context, earlier, excerpt string) (string, 
 		return "", fmt.Errorf("the summary is empty or ended as %s", reply.End)
 	}
 	return text.Clip(strings.TrimSpace(reply.Text), limit), nil
-}
-
-func (j *summaryJob) count(used llm.Usage) {
-	j.engine.Observer.Tokens(j.model.Name, used)
-	j.engine.Usage.Record(j.account, usage.Amount{Input: int64(used.Input), Output: int64(used.Output)})
 }
 
 // save keeps the summary, unless the turns that it was made from have changed. One of

@@ -9,6 +9,7 @@ import (
 	"github.com/parley/parley/internal/engine/ability"
 	"github.com/parley/parley/internal/engine/prompt"
 	"github.com/parley/parley/internal/llm"
+	"github.com/parley/parley/internal/usage"
 )
 
 // budgetFor is the configured budget, or what the model's window leaves beside the tools
@@ -73,17 +74,17 @@ func (c *caller) refit(counted int) bool {
 
 // wasCut reports whether the server read only part of a request that it answered.
 func (c *caller) wasCut(ctx context.Context, request llm.Request, reply llm.Reply) bool {
-	return c.engine.wasCut(ctx, c.model, request, reply, c.count)
+	return c.engine.wasCut(ctx, c.model, request, reply, &c.bill)
 }
 
-// wasCut may send a probe, whose tokens it passes to count.
-func (e *Engine) wasCut(ctx context.Context, m *model, request llm.Request, reply llm.Reply, count func(llm.Usage)) bool {
+// wasCut may send a probe, whose tokens go on the bill.
+func (e *Engine) wasCut(ctx context.Context, m *model, request llm.Request, reply llm.Reply, bill *bill) bool {
 	m.abilities.AskIfLoaded(ctx)
 	if !m.abilities.Suspects(request, reply.Usage.Input) {
 		return false
 	}
 	probed, err := m.Streamer.Stream(ctx, ability.Probe(request), nil)
-	count(probed.Usage)
+	bill.add(m, prompt.Billed(probed, err, func() int { return prompt.Measure(request).Text }))
 	if err == nil {
 		return m.abilities.Judge(ctx, request, reply.Usage.Input, probed.Usage.Input)
 	}
@@ -104,6 +105,7 @@ func (e *Engine) wasCut(ctx context.Context, m *model, request llm.Request, repl
 type ModelReport struct {
 	Name   string
 	Window ability.Window
+	Price  usage.Price
 	// Refusals has a sentence for each thing that cannot be used with the model.
 	Refusals []string
 	// Trouble is set if this instance's latest call failed.
@@ -130,6 +132,7 @@ func (e *Engine) ReportModel(ctx context.Context, name string) ModelReport {
 	}
 	m.abilities.Load(ctx)
 	m.abilities.AskIfDue(ctx)
+	report.Price = m.Price
 	report.Trouble = m.trouble.Load()
 	report.Window = m.abilities.Window()
 	for _, feature := range m.abilities.Refused() {

@@ -21,6 +21,7 @@ type chunk struct {
 	Usage struct {
 		Input   int `json:"prompt_tokens"`
 		Output  int `json:"completion_tokens"`
+		Total   int `json:"total_tokens"`
 		Details struct {
 			Cached int `json:"cached_tokens"`
 		} `json:"prompt_tokens_details"`
@@ -109,7 +110,11 @@ func (d *chunkDecoder) feed(raw []byte, answer *assembler) error {
 	if err != nil {
 		return err
 	}
-	answer.noteUsage(Usage{Input: c.Usage.Input, Output: c.Usage.Output, Cached: max(c.Usage.Details.Cached, c.Usage.CacheHits)})
+	output := c.Usage.Output
+	if c.Usage.Input > 0 { // Gemini and xAI charge for reasoning as output, and count it only in the total
+		output = max(output, c.Usage.Total-c.Usage.Input)
+	}
+	answer.noteUsage(Usage{Input: c.Usage.Input, Output: output, Cached: max(c.Usage.Details.Cached, c.Usage.CacheHits)})
 	if len(c.Choices) == 0 {
 		return nil
 	}

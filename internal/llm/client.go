@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"net/http"
 	"net/url"
 	"time"
 
@@ -83,8 +84,9 @@ func (c *Client) Stream(ctx context.Context, req Request, onText func(delta stri
 	waits.Multiplier = 2
 	waits.MaxInterval = 15 * time.Second
 
+	var abandoned []Try
 	reply, err := backoff.Retry(ctx, func() (Reply, error) {
-		reply, err := c.try(ctx, req, &spoken, onText)
+		reply, err := c.try(ctx, req, &spoken, &abandoned, onText)
 		var failure *Error
 		switch {
 		case err == nil:
@@ -99,6 +101,7 @@ func (c *Client) Stream(ctx context.Context, req Request, onText func(delta stri
 		return reply, err
 	}, backoff.WithBackOff(waits), backoff.WithMaxTries(uint(c.cfg.Retries)+1), backoff.WithMaxElapsedTime(0))
 
+	reply.Abandoned = abandoned
 	if err != nil && ctx.Err() != nil {
 		return reply, ctx.Err()
 	}
@@ -109,8 +112,8 @@ func (c *Client) Stream(ctx context.Context, req Request, onText func(delta stri
 }
 
 // try sends the request, and repeats it at once in another dialect for as long as a
-// refusal names one.
-func (c *Client) try(ctx context.Context, req Request, spoken *dialect, onText func(string)) (Reply, error) {
+// refusal names one. It adds to abandoned.
+func (c *Client) try(ctx context.Context, req Request, spoken *dialect, abandoned *[]Try, onText func(string)) (Reply, error) {
 	var sentToResponses *Error // the refusal that did so
 	for {
 		body, err := encodeRequest(c.cfg, req, *spoken)
@@ -118,6 +121,7 @@ func (c *Client) try(ctx context.Context, req Request, spoken *dialect, onText f
 			return Reply{}, err
 		}
 		reply, err := c.exchange(ctx, body, *spoken, onText)
+		*abandoned = append(*abandoned, reply.Abandoned...)
 		refusal, refused := errors.AsType[*refusal](err)
 		if !refused {
 			if spoken.has(useResponses) {
@@ -193,11 +197,16 @@ func (c *Client) exchange(ctx context.Context, body []byte, spoken dialect, onTe
 	case answer.hasText():
 		return answer.partial(Cut), nil
 	}
+	var failed Reply
+	// A model that falls silent in an open stream may be reasoning unseen.
+	if try := (Try{answer.usage, c.cfg.MaxBytes - answer.room}); try != (Try{}) || answer.reasoned || stalled && call.status == http.StatusOK {
+		failed.Abandoned = []Try{try}
+	}
 	if refusal, ok := errors.AsType[*refusal](err); ok {
-		return Reply{}, refusal
+		return failed, refusal
 	}
 	if stalled {
-		return Reply{}, &Error{Fault: Silent, Status: call.status}
+		return failed, &Error{Fault: Silent, Status: call.status}
 	}
-	return Reply{}, &Error{Fault: Unavailable, Status: call.status, Network: networkKind(err)}
+	return failed, &Error{Fault: Unavailable, Status: call.status, Network: networkKind(err)}
 }

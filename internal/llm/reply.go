@@ -23,6 +23,15 @@ type Reply struct {
 	Reasoned bool
 	End      End
 	Usage    Usage // zero if the provider gave none
+	// Abandoned are the tries that failed after the model had begun to work. Providers
+	// charge for those too. It is also set beside an error.
+	Abandoned []Try
+}
+
+// Try is a request that gave no answer.
+type Try struct {
+	Usage Usage // zero if the provider gave none
+	Bytes int   // of reasoning and tool calls
 }
 
 // End says why a reply stopped.

@@ -133,6 +133,11 @@ func (item outputItem) reasoning() reasoningItem {
 
 func (d *responsesDecoder) finish(event *responseEvent, answer *assembler) error {
 	response := &event.Response
+	usage := Usage{Input: response.Usage.InputTokens, Output: response.Usage.OutputTokens}
+	if details := response.Usage.InputTokensDetails; details != nil {
+		usage.Cached = details.CachedTokens
+	}
+	answer.noteUsage(usage)
 	switch {
 	case present(response.Error):
 		return parseRefusal(http.StatusOK, response.Error)
@@ -146,11 +151,6 @@ func (d *responsesDecoder) finish(event *responseEvent, answer *assembler) error
 			}
 		}
 	}
-	usage := Usage{Input: response.Usage.InputTokens, Output: response.Usage.OutputTokens}
-	if details := response.Usage.InputTokensDetails; details != nil {
-		usage.Cached = details.CachedTokens
-	}
-	answer.noteUsage(usage)
 	switch {
 	case strings.HasPrefix(response.Incomplete.Reason, "content_filter"):
 		return answer.noteFinish("content_filter")

@@ -20,9 +20,6 @@ func (a Amount) Tokens() int64 { return a.Input + a.Output }
 // Unpriced is the tokens that Cost leaves out.
 func (a Amount) Unpriced() int64 { return a.Tokens() - a.Priced }
 
-// HasCost is false if something was used and none of it had a price.
-func (a Amount) HasCost() bool { return a.Priced > 0 || a.Tokens() == 0 }
-
 // Plus returns the sum of two amounts.
 func (a Amount) Plus(b Amount) Amount {
 	return Amount{
@@ -37,11 +34,20 @@ const NoPrice = "no price"
 // Describe words what an amount cost, with all that makes the figure inexact: "$1.20",
 // "$1.20 (estimated)", "$1.20 (partly estimated; some with no price)" or "no price".
 func (c Currency) Describe(a Amount) string {
-	if !a.HasCost() {
-		return NoPrice
-	}
 	if caveat := a.Caveat(); caveat != "" {
-		return c.Format(a.Cost) + " (" + caveat + ")"
+		return c.Figure(a) + " (" + caveat + ")"
+	}
+	return c.Figure(a)
+}
+
+// Figure is Describe without the caveat, for a page that shows that apart. Where no token
+// was used it is a dash, since a zero would claim that there is a price.
+func (c Currency) Figure(a Amount) string {
+	switch {
+	case a.Tokens() == 0:
+		return "-"
+	case a.Priced == 0:
+		return NoPrice
 	}
 	return c.Format(a.Cost)
 }
@@ -50,7 +56,7 @@ func (c Currency) Describe(a Amount) string {
 func (a Amount) Caveat() string {
 	var estimate string
 	switch {
-	case !a.HasCost():
+	case a.Priced == 0:
 		return ""
 	case a.Estimated > 0 && a.Estimated == a.Tokens():
 		estimate = "estimated"

@@ -66,9 +66,23 @@ func (c Currency) Fits(typed string) bool {
 }
 
 // Format words an amount for people, as $1,234.50, $0.000125 or 12.00 CHF. Only zero shows as zero.
-func (c Currency) Format(m Money) string {
-	if c.sign() == "" {
-		return m.rounded() + " " + c.Code()
+func (c Currency) Format(m Money) string { return c.label(m.rounded()) }
+
+// DescribePrice words a price, unrounded.
+func (c Currency) DescribePrice(p Price) string {
+	if !p.IsSet() {
+		return NoPrice
 	}
-	return c.sign() + m.rounded()
+	input := c.label(p.Input.grouped()) + " in"
+	if p.CachedInput != nil {
+		input += ", " + c.label(p.CachedInput.grouped()) + " cached"
+	}
+	return input + " and " + c.label(p.Output.grouped()) + " out, per million tokens"
+}
+
+func (c Currency) label(number string) string {
+	if c.sign() == "" {
+		return number + " " + c.Code()
+	}
+	return c.sign() + number
 }

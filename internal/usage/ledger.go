@@ -5,13 +5,12 @@ package usage
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"errors"
 	"log/slog"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/parley/parley/internal/store"
@@ -20,12 +19,9 @@ import (
 
 const (
 	// Kept is how long a day's counts stay.
-	Kept = 400 * day
-	day  = 24 * time.Hour
-	// Unless a budget depends on them, counts wait this long to share a write.
-	flushDelay   = time.Second
-	flushTimeout = 5 * time.Second
-	separator    = "\x1f"
+	Kept      = 400 * day
+	day       = 24 * time.Hour
+	separator = "\x1f"
 )
 
 // Account is who and what a turn is counted under. Outside chat it has no channel
@@ -36,7 +32,7 @@ type Account struct {
 	Limited bool
 }
 
-// Ledger is safe for concurrent use. Call Flush before the store closes.
+// Ledger is safe for concurrent use. Call Close before the store closes.
 type Ledger struct {
 	// Currency names the amounts. Set it before the ledger is used.
 	Currency Currency
@@ -45,15 +41,21 @@ type Ledger struct {
 	limits Limits
 	log    *slog.Logger
 
-	flushing sync.Mutex
-	mu       sync.Mutex
-	pending  map[string]store.Tally // by sheet
-	timer    *time.Timer
+	// flushing is held during writes, and guards unconfirmed and warned.
+	flushing      sync.Mutex
+	unconfirmed   map[string]write // by sheet
+	warned        bool
+	failedFlushes atomic.Int64
+
+	mu      sync.Mutex
+	pending map[string]store.Tally // by sheet
+	timer   *time.Timer
+	closed  bool
 }
 
 // NewLedger returns a ledger kept in meters.
 func NewLedger(meters store.Meters, limits Limits, log *slog.Logger) *Ledger {
-	return &Ledger{meters: meters, limits: limits, log: log}
+	return &Ledger{meters: meters, limits: limits, log: log, unconfirmed: map[string]write{}, pending: map[string]store.Tally{}}
 }
 
 func sheetOf(kind string, at time.Time) string { return kind + "/" + at.UTC().Format(time.DateOnly) }
@@ -78,43 +80,6 @@ func (l *Ledger) Record(account Account, used Amount) {
 	}
 }
 
-func (l *Ledger) add(sheet string, ttl time.Duration, deltas map[string]int64) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.pending == nil {
-		l.pending = map[string]store.Tally{}
-		l.timer = time.AfterFunc(flushDelay, l.Flush)
-	}
-	if _, ok := l.pending[sheet]; !ok {
-		l.pending[sheet] = store.Tally{ID: rand.Text(), Sheet: sheet, TTL: ttl, Deltas: map[string]int64{}}
-	}
-	for name, delta := range deltas {
-		l.pending[sheet].Deltas[name] += delta
-	}
-}
-
-// Flush stores the counts that wait. A failure is logged: no turn fails for it.
-func (l *Ledger) Flush() {
-	l.flushing.Lock()
-	defer l.flushing.Unlock()
-	l.mu.Lock()
-	pending := l.pending
-	l.pending = nil
-	if pending != nil {
-		l.timer.Stop()
-	}
-	l.mu.Unlock()
-	ctx, cancel := context.WithTimeout(context.Background(), flushTimeout)
-	defer cancel()
-	var err error
-	for _, tally := range pending {
-		err = errors.Join(err, l.meters.Add(ctx, tally))
-	}
-	if err != nil {
-		l.log.Warn("some usage was not counted", "error", err)
-	}
-}
-
 // Row is what one account used on one day.
 type Row struct {
 	Day string // as 2006-01-02
@@ -124,11 +89,15 @@ type Row struct {
 
 // Rows returns the last so many days, today included, oldest first.
 func (l *Ledger) Rows(ctx context.Context, days int) ([]Row, error) {
+	return l.RowsIn(ctx, LastDays(days))
+}
+
+// RowsIn returns a span's days, oldest first.
+func (l *Ledger) RowsIn(ctx context.Context, span Span) ([]Row, error) {
 	l.Flush()
 	var rows []Row
-	today := time.Now().UTC()
-	for back := min(days, MaxDays) - 1; back >= 0; back-- {
-		at := today.AddDate(0, 0, -back)
+	for i := range span.Days {
+		at := span.Day(i)
 		counts, err := l.meters.Counts(ctx, sheetOf("usage", at))
 		if err != nil {
 			return nil, err

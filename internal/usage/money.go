@@ -108,7 +108,12 @@ func (m Money) rounded() string {
 	for m > 0 && step > 1 && m < 100*step {
 		step /= 10
 	}
-	whole, fraction, _ := strings.Cut(((m + step/2) / step * step).Decimal(), ".")
+	return ((m + step/2) / step * step).grouped()
+}
+
+// grouped is exact, with commas between thousands and at least two decimals.
+func (m Money) grouped() string {
+	whole, fraction, _ := strings.Cut(m.Decimal(), ".")
 	for at := len(whole) - 3; at > 0; at -= 3 {
 		whole = whole[:at] + "," + whole[at:]
 	}

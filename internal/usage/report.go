@@ -72,8 +72,9 @@ type Report struct {
 	// Groups are in order of day, if that is a dimension, then heaviest first.
 	Groups []Group
 	Total  Amount
-	// Names may be set for WriteCSV.
-	Names Names
+	// Names and Currency may be set for WriteCSV.
+	Names    Names
+	Currency Currency
 }
 
 // OfTeam returns the rows of one team.
@@ -137,8 +138,8 @@ func escapeFormulas(cell string) string {
 	})
 }
 
-// WriteCSV writes a header and a line per group. Names come last, so that the other columns
-// keep their places. An apostrophe keeps a name that looks like a formula text.
+// WriteCSV writes a header and a line per group. Names and then money come last, so that the
+// other columns keep their places. An apostrophe keeps a name that looks like a formula text.
 func (r Report) WriteCSV(out io.Writer) error {
 	header := r.Header()
 	for _, d := range r.By {
@@ -146,7 +147,7 @@ func (r Report) WriteCSV(out io.Writer) error {
 			header = append(header, string(d)+"_name")
 		}
 	}
-	lines := [][]string{header}
+	lines := [][]string{append(header, "cost", "currency", "cached_input_tokens", "estimated_tokens", "unpriced_tokens")}
 	for _, group := range r.Groups {
 		cells := group.Cells()
 		for i, key := range group.Keys {
@@ -155,7 +156,19 @@ func (r Report) WriteCSV(out io.Writer) error {
 				cells = append(cells, escapeFormulas(names[key]))
 			}
 		}
-		lines = append(lines, cells)
+		lines = append(lines, append(cells, r.costCells(group.Amount)...))
 	}
 	return csv.NewWriter(out).WriteAll(lines)
+}
+
+// costCells has the cost unrounded, so that a column's sum is the total.
+func (r Report) costCells(a Amount) []string {
+	cost := a.Cost.Decimal()
+	switch {
+	case a.Tokens() == 0:
+		cost = ""
+	case a.Priced == 0:
+		cost = NoPrice
+	}
+	return []string{cost, r.Currency.Code(), strconv.FormatInt(a.Cached, 10), strconv.FormatInt(a.Estimated, 10), strconv.FormatInt(a.Unpriced(), 10)}
 }

@@ -20,7 +20,7 @@ var asker = Account{Team: "team", Channel: "channel", User: "asker", Context: "s
 func withLedger(t *testing.T, limits Limits, test func(*testing.T, *Ledger)) {
 	synctest.Test(t, func(t *testing.T) {
 		l := NewLedger(local.New(memory.New()).Meters(), limits, slog.New(slog.DiscardHandler))
-		defer l.Flush()
+		defer l.Close()
 		test(t, l)
 	})
 }
@@ -104,10 +104,10 @@ func TestAReportIsInOrderOfDayAndThenOfWeight(t *testing.T) {
 			t.Fatal(err)
 		}
 		report := Summarize(rows, ByUser, ByDay)
-		const want = `user,day,turns,input_tokens,output_tokens,total_tokens
-asker,2000-01-02,1,1,1,2
-colleague,2000-01-03,0,90,9,99
-asker,2000-01-03,2,20,2,22
+		const want = `user,day,turns,input_tokens,output_tokens,total_tokens,cost,currency,cached_input_tokens,estimated_tokens,unpriced_tokens
+asker,2000-01-02,1,1,1,2,no price,USD,0,0,2
+colleague,2000-01-03,0,90,9,99,no price,USD,0,0,99
+asker,2000-01-03,2,20,2,22,no price,USD,0,0,22
 `
 		if got := csvOf(t, report); got != want || report.Total != (Amount{Turns: 3, Input: 111, Output: 12}) {
 			t.Errorf("got a total of %v, and:\n%s", report.Total, got)
@@ -121,7 +121,7 @@ func TestNoCellOfTheCSVIsAFormula(t *testing.T) {
 		"a;=1": "a;'=1", "a;\t=1": "a;\t'=1", "a,=1": `"a,'=1"`, "code-review": "code-review", "café": "café",
 	} {
 		got := csvOf(t, Summarize([]Row{{Account: Account{Model: name}}}, ByModel))
-		if !strings.HasSuffix(got, "\n"+want+",0,0,0,0\n") {
+		if !strings.HasSuffix(got, "\n"+want+",0,0,0,0,,USD,0,0,0\n") {
 			t.Errorf("%q gives %q, want %q", name, got, want)
 		}
 	}

@@ -5,18 +5,17 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/engine"
 	"github.com/parley/parley/internal/library"
+	"github.com/parley/parley/internal/llm"
 	"github.com/parley/parley/internal/markdown"
 	"github.com/parley/parley/internal/refusal"
 	"github.com/parley/parley/internal/session/locate"
 	"github.com/parley/parley/internal/session/outcome"
 	"github.com/parley/parley/internal/text"
 	"github.com/parley/parley/internal/tools"
-	"github.com/parley/parley/internal/usage"
 )
 
 // statusCommands report what applies, what was used and what became of a message.
@@ -50,6 +49,10 @@ func (h statusCommands) status(ctx context.Context, c *call) (Result, error) {
 	}
 	lines = append(lines, "**Model:** "+describeModel(c, setup.Model))
 	model := h.engine.ReportModel(ctx, setup.Model.Name)
+	currency := h.engine.Usage.Currency
+	if setup.Model.Problem == "" {
+		lines = append(lines, "**Price:** "+markdown.Escape(currency.DescribePrice(model.Price)))
+	}
 	if model.Window.Tokens > 0 {
 		lines = append(lines, "**Window:** "+markdown.Escape(model.Window.String()))
 	}
@@ -80,7 +83,11 @@ func (h statusCommands) status(ctx context.Context, c *call) (Result, error) {
 	if size.Summarized > 0 {
 		history += fmt.Sprintf(" and a summary of the first %d", size.Summarized)
 	}
-	lines = append(lines, history, fmt.Sprintf("**Prompt:** about %d of %d tokens", size.Tokens, size.Budget))
+	prompt := fmt.Sprintf("**Prompt:** about %d of %d tokens", size.Tokens, size.Budget)
+	if sending := model.Price.Charge(llm.Usage{Input: size.Tokens, Estimated: true}); sending.Priced > 0 {
+		prompt += ", " + markdown.Escape(currency.Describe(sending))
+	}
+	lines = append(lines, history, prompt)
 	if len(size.Omitted) > 0 {
 		lines = append(lines, "**Left out:** "+markdown.Escape(strings.Join(size.Omitted, " ")))
 	}
@@ -109,43 +116,4 @@ func (h statusCommands) why(ctx context.Context, c *call) (Result, error) {
 		err = refusal.New(refusal.Forbidden, "That message is in another team.")
 	}
 	return Result{Text: markdown.Escape(explanation)}, err
-}
-
-const usageDays = 7
-
-func (h statusCommands) usage(ctx context.Context, c *call, setup engine.Setup) (Result, error) {
-	rows, err := h.engine.Usage.Rows(ctx, usageDays)
-	if err != nil {
-		return Result{}, err
-	}
-	own := setup.Account
-	lines := []string{usageLine("You", rows, func(a usage.Account) bool { return a.User == own.User })}
-	if c.inChannel() {
-		lines = append(lines, usageLine("This channel", rows, func(a usage.Account) bool { return a.Channel == own.Channel }))
-	}
-	if c.standing.Admin && c.at.Extent != locate.Named {
-		lines = append(lines, usageLine("This team", rows, func(a usage.Account) bool { return a.Team == own.Team }))
-	}
-	budgets, err := h.engine.Usage.Budgets(ctx, own)
-	for _, budget := range budgets {
-		lines = append(lines, fmt.Sprintf("**%s budget:** %d of %d tokens used today", budget.Holder, budget.Used, budget.Tokens))
-	}
-	return Result{Text: strings.Join(lines, "\n") + "\n\nDays start at 00:00 UTC."}, err
-}
-
-func usageLine(holder string, rows []usage.Row, holds func(usage.Account) bool) string {
-	var today, all usage.Amount
-	date := time.Now().UTC().Format(time.DateOnly)
-	for _, row := range rows {
-		if holds(row.Account) {
-			all = all.Plus(row.Amount)
-			if row.Day == date {
-				today = today.Plus(row.Amount)
-			}
-		}
-	}
-	spell := func(a usage.Amount) string {
-		return text.Count(int(a.Turns), "turn") + " and " + text.Count(int(a.Tokens()), "token")
-	}
-	return fmt.Sprintf("**%s:** %s today; %s in %d days", holder, spell(today), spell(all), usageDays)
 }

@@ -59,6 +59,7 @@ func newTable(r *Runner) table {
 		check    = Arg{Name: "text", Summary: "A question, then must: PHRASE, must not: PHRASE or judge: SENTENCE", Text: true}
 		expect   = Arg{Name: "text", Summary: "What makes an answer good", Text: true, Optional: true}
 		voteID   = Arg{Name: "id", Summary: "The ID that context feedback shows"}
+		month    = Arg{Name: "month", Summary: "A month, such as last or 2026-11", Optional: true}
 		number   = Arg{Name: "number", Summary: "The check's number"}
 	)
 	return table{
@@ -74,7 +75,7 @@ func newTable(r *Runner) table {
 		{Path: "mute", needs: aChannelThread, everyday: true, ChatOnly: true, Summary: "Answer in this thread only when mentioned", run: r.Mutes.mute},
 		{Path: "unmute", needs: aChannelThread, ChatOnly: true, Summary: "Answer follow-ups in this thread again", run: r.Mutes.mute},
 		{Path: "status", everyday: true, Summary: "Show the context, model and history that apply here, and why", run: status.status},
-		{Path: "usage", Summary: "Show the turns and tokens used, and any budget", run: withSetup(e, status.usage)},
+		{Path: "usage", Args: []Arg{month}, Summary: "Show the turns, tokens and money used, and any budget", run: withSetup(e, status.usage)},
 		{Path: "forget-me", Args: []Arg{confirm}, ChatOnly: true, Summary: "Remove your messages and direct conversations from my store", run: sessions.forgetMe},
 		{Path: "context list", Summary: "List the contexts", run: withSetup(e, listItems)},
 		{Path: "context print", Args: []Arg{optional}, Summary: "Show a context, or the one that applies here", run: withSetup(e, printItem)},

@@ -203,7 +203,7 @@ func TestTheAnswerAndTheJudgeCountAgainstBudgets(t *testing.T) {
 			b := newBench(t, c.limits)
 			b.add(library.Check{Judge: "It is polite."})
 			report := b.run(c.request)
-			equal(t, []int{report[0].Input, report[0].Output, report.Count(check.Pass)}, []int{200, 20, 1})
+			equal(t, []int{int(report[0].Used.Input), int(report[0].Used.Output), report.Count(check.Pass)}, []int{200, 20, 1})
 			equal(t, refusal.Is(b.run(c.request)[0].Cause, refusal.Limited), true)
 			equal(t, len(b.asked), 2)
 		})

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/parley/parley/internal/library"
 	"github.com/parley/parley/internal/text"
+	"github.com/parley/parley/internal/usage"
 )
 
 // Verdict is how a check ended.
@@ -32,8 +34,9 @@ type Result struct {
 	Reasons []string
 	// Answer is what Model said, and Notice what an asker would have been told with it.
 	Answer, Notice, Model string
-	// Input and Output count tokens, the judge's included.
-	Input, Output int
+	// Used includes the judge's call.
+	Used     usage.Amount
+	Currency usage.Currency
 	// Cause is behind an Error. Only the operator may see it.
 	Cause error
 }
@@ -76,20 +79,24 @@ func (r Report) Score() string {
 	return score
 }
 
-// Cost is a sentence on the tokens used, and on the models that answered.
+// Cost is a sentence on the tokens and money used, and on the models that answered.
 func (r Report) Cost() string {
-	var input, output int64
+	var used usage.Amount
+	var currency usage.Currency
 	var models []string
 	for _, result := range r {
-		input += int64(result.Input)
-		output += int64(result.Output)
+		used = used.Plus(result.Used)
+		currency = cmp.Or(currency, result.Currency)
 		if result.Model != "" && !slices.Contains(models, result.Model) {
 			models = append(models, result.Model)
 		}
 	}
-	cost := "It used " + humanize.Comma(input) + " tokens in and " + humanize.Comma(output) + " out"
+	cost := "It used " + humanize.Comma(used.Input) + " tokens in and " + humanize.Comma(used.Output) + " out"
 	if len(models) > 0 {
 		cost += ", on " + strings.Join(models, " and ")
+	}
+	if used.Tokens() > 0 {
+		cost += ": " + currency.Describe(used)
 	}
 	return cost + "."
 }

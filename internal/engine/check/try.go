@@ -85,8 +85,8 @@ func (r *Run) ask(ctx context.Context, request engine.Request, result *Result) (
 		return session.Turn{}, context.Cause(ctx)
 	}
 	draft, err := r.engine.Ask(ctx, request)
-	result.Input += draft.Usage.Input
-	result.Output += draft.Usage.Output
+	result.Currency = r.engine.Usage.Currency
+	result.Used = result.Used.Plus(draft.Usage)
 	if err == nil && draft.Incomplete() {
 		err = refusal.New(refusal.Invalid, "%s", draft.Turn.Notice)
 	}

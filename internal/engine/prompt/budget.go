@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/parley/parley/internal/llm"
 	"github.com/parley/parley/internal/session"
 )
 
@@ -163,12 +162,4 @@ func (p Prompt) SummaryDue(thread session.View, budget Budget) int {
 		return 0
 	}
 	return reach(4)
-}
-
-// Usage is the tokens of a reply to the prompt, estimated if the provider gave none.
-func (p Prompt) Usage(reply llm.Reply) llm.Usage {
-	if reply.Usage != (llm.Usage{}) {
-		return reply.Usage
-	}
-	return llm.Usage{Input: p.Tokens(), Output: textTokens(reply.Text) + textTokens(reply.Reasoning)}
 }

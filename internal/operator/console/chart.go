@@ -42,8 +42,8 @@ type tick struct {
 	Label string
 }
 
-// chartDays has a bar for each of the last days, idle ones too.
-func chartDays(groups []usage.Group, days int, measure func(usage.Amount) int64) dayChart {
+// chartDays has a bar for each day of a span, idle ones too. label words the figures of the grid.
+func chartDays(groups []usage.Group, span usage.Span, measure func(usage.Amount) int64, label func(int64) string) dayChart {
 	used := map[string]usage.Amount{}
 	var largest int64
 	for _, group := range groups {
@@ -53,15 +53,14 @@ func chartDays(groups []usage.Group, days int, measure func(usage.Amount) int64)
 	var chart dayChart
 	step := roundStep(largest)
 	for i := range int64(gridSteps + 1) {
-		label := strings.ReplaceAll(humanize.SIWithDigits(float64(i*step), 1, ""), " ", "")
-		chart.Grid = append(chart.Grid, tick{100 - share(i, gridSteps), label})
+		chart.Grid = append(chart.Grid, tick{100 - share(i, gridSteps), label(i * step)})
 	}
+	days := span.Days
 	slot := share(1, int64(days))
-	today := time.Now().UTC()
 	every := (days + dateLabels - 1) / dateLabels
 	for i := range days {
 		back := days - 1 - i
-		date := today.AddDate(0, 0, -back)
+		date := span.Day(i)
 		middle := slot * (percent(i) + 0.5)
 		amount := used[date.Format(time.DateOnly)]
 		height := share(measure(amount), step*gridSteps)
@@ -71,6 +70,10 @@ func chartDays(groups []usage.Group, days int, measure func(usage.Amount) int64)
 		}
 	}
 	return chart
+}
+
+func shortNumber(n int64) string {
+	return strings.ReplaceAll(humanize.SIWithDigits(float64(n), 1, ""), " ", "")
 }
 
 // roundStep is the least round number with which the grid reaches largest.

@@ -41,7 +41,8 @@ type shownResult struct {
 	Reasons []string      `json:"reasons,omitempty"`
 	Answer  string        `json:"answer"`
 	Notice  string        `json:"notice"`
-	Tokens  int           `json:"tokens"`
+	Tokens  int64         `json:"tokens"`
+	Cost    string        `json:"cost"`
 }
 
 // runChecks runs the saved version, and beside it the editor's text if the form has one that differs.
@@ -126,7 +127,7 @@ func streamChecks(v *visit, run *check.Run, send func(checkUpdate)) error {
 			if !more {
 				return err
 			}
-			send(checkUpdate{Result: &shownResult{r.Check.Number, r.OfDraft, r.Verdict, r.Label(), r.Reasons, r.Answer, r.Notice, r.Input + r.Output}})
+			send(checkUpdate{Result: &shownResult{r.Check.Number, r.OfDraft, r.Verdict, r.Label(), r.Reasons, r.Answer, r.Notice, r.Used.Tokens(), r.Currency.Describe(r.Used)}})
 		}
 	}
 }

@@ -68,6 +68,7 @@ type update struct {
 	State   string   `json:"state,omitempty"`
 	Notice  string   `json:"notice,omitempty"`
 	Sources string   `json:"sources,omitempty"`
+	Cost    string   `json:"cost,omitempty"`
 	Tools   []string `json:"tools,omitempty"`
 	Input   int      `json:"input,omitempty"`
 	Output  int      `json:"output,omitempty"`
@@ -136,7 +137,8 @@ func play(v *visit, send func(update)) error {
 	if err != nil {
 		return err
 	}
-	end := update{Trial: string(next), State: indented(draft.State), Notice: draft.Turn.Notice, Sources: draft.SourcesLine, Input: draft.Usage.Input, Output: draft.Usage.Output}
+	end := update{Trial: string(next), State: indented(draft.State), Notice: draft.Turn.Notice, Sources: draft.SourcesLine, Input: int(draft.Usage.Input), Output: int(draft.Usage.Output)}
+	end.Cost = v.Operator.Engine.Usage.Currency.Describe(draft.Usage)
 	for i, message := range draft.Turn.Messages {
 		// Calls has told of the actions, some of which may not have run.
 		if message.Role != session.Tool || message.Action != "" {

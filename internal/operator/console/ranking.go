@@ -24,7 +24,8 @@ type ranking struct {
 type rank struct {
 	Name, ID string
 	usage.Amount
-	Width percent
+	Currency usage.Currency
+	Width    percent
 	// Members are the rows that this one sums, but for Unlisted more.
 	Members  []rank
 	Unlisted int
@@ -32,18 +33,20 @@ type rank struct {
 
 // ranker ranks some rows of usage by one measure.
 type ranker struct {
-	rows    []usage.Row
-	names   usage.Names
-	measure func(usage.Amount) int64
+	rows     []usage.Row
+	names    usage.Names
+	currency usage.Currency
+	measure  func(usage.Amount) int64
 }
 
 func rankUsage(v *visit, rows []usage.Row, measure func(usage.Amount) int64) ([]ranking, error) {
 	named, err := v.Operator.Engine.Names.ForUsage(v.ctx, v.Teams, rows)
-	r := ranker{rows: rows, names: named, measure: measure}
+	r := ranker{rows: rows, names: named, currency: v.Operator.Engine.Usage.Currency, measure: measure}
 	rankings := []ranking{
 		r.ranking("channel", groupDirect(v.Operator.Actor, r.ranks(usage.ByChannel, "Outside chat"))),
 		r.ranking("context", r.ranks(usage.ByContext, "No context")),
 		r.ranking("person", r.ranks(usage.ByUser, "Outside chat")),
+		r.ranking("model", r.ranks(usage.ByModel, "No model")),
 	}
 	if v.Operator.Team == library.Global {
 		rankings = append(rankings, r.ranking("team", r.ranks(usage.ByTeam, "No team")))
@@ -53,7 +56,7 @@ func rankUsage(v *visit, rows []usage.Row, measure func(usage.Amount) int64) ([]
 
 func (r ranker) ranks(by usage.Dimension, blank string) (ranks []rank) {
 	for _, group := range usage.Summarize(r.rows, by).Groups {
-		row := rank{Name: blank, ID: group.Keys[0], Amount: group.Amount}
+		row := rank{Name: blank, ID: group.Keys[0], Amount: group.Amount, Currency: r.currency}
 		if row.ID != "" {
 			row.Name = cmp.Or(r.names[by][row.ID], row.ID)
 		}
@@ -97,13 +100,13 @@ func groupDirect(actor library.Actor, channels []rank) (grouped []rank) {
 	}
 	sum := groupOf("Direct conversations", direct)
 	if actor.Role != library.Operator {
-		sum = rank{Name: sum.Name, Amount: sum.Amount}
+		sum = rank{Name: sum.Name, Amount: sum.Amount, Currency: sum.Currency}
 	}
 	return append(grouped, sum)
 }
 
 func groupOf(name string, members []rank) rank {
-	group := rank{Name: name, Members: members[:min(len(members), maxMembers)], Unlisted: max(len(members)-maxMembers, 0)}
+	group := rank{Name: name, Currency: members[0].Currency, Members: members[:min(len(members), maxMembers)], Unlisted: max(len(members)-maxMembers, 0)}
 	for _, member := range members {
 		group.Amount = group.Plus(member.Amount)
 	}

@@ -13,10 +13,10 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/parley/parley/internal/chat"
-	"github.com/parley/parley/internal/llm"
 	"github.com/parley/parley/internal/platform/dropped"
 	"github.com/parley/parley/internal/session/outcome"
 	"github.com/parley/parley/internal/store/queue"
+	"github.com/parley/parley/internal/usage"
 )
 
 // Metrics is one instance's registry, and an engine.Observer.
@@ -25,6 +25,10 @@ type Metrics struct {
 	queue      queue.Queue
 	firstToken *prometheus.HistogramVec
 	tokens     *prometheus.CounterVec
+	cached     *prometheus.CounterVec
+	estimated  *prometheus.CounterVec
+	unpriced   *prometheus.CounterVec
+	cost       *prometheus.CounterVec
 	outcomes   *prometheus.CounterVec
 	takeovers  *prometheus.CounterVec
 	dropped    *prometheus.CounterVec
@@ -50,6 +54,10 @@ func New(q queue.Queue, version string) *Metrics {
 			Buckets: []float64{0.1, 0.25, 0.5, 1, 2, 5, 10, 20, 30, 60, 120},
 		}, []string{"model"}),
 		tokens:    counter("parley_tokens_total", "Tokens sent to and received from models.", "model", "direction"),
+		cached:    counter("parley_cached_tokens_total", "Input tokens that the provider read from its cache.", "model"),
+		estimated: counter("parley_estimated_tokens_total", "Tokens for which the provider gave no count.", "model"),
+		unpriced:  counter("parley_unpriced_tokens_total", "Tokens of models that have no price.", "model"),
+		cost:      counter("parley_cost_total", "What the tokens cost, at the price of their time.", "model", "currency"),
 		outcomes:  counter("parley_outcomes_total", "Chat messages dealt with, by how they ended.", "platform", "outcome"),
 		dropped:   counter("parley_events_dropped_total", "Events from a platform that were not handled.", "platform", "reason"),
 		calls:     counter("parley_tool_calls_total", "Calls of tools, by their set and how they ended.", "set", "ending"),
@@ -76,10 +84,16 @@ func (m *Metrics) FirstToken(model string, after time.Duration) {
 	m.firstToken.WithLabelValues(model).Observe(after.Seconds())
 }
 
-// Tokens counts one call. A counter panics at a negative figure, which a server could send.
-func (m *Metrics) Tokens(model string, used llm.Usage) {
-	m.tokens.WithLabelValues(model, "input").Add(float64(max(used.Input, 0)))
-	m.tokens.WithLabelValues(model, "output").Add(float64(max(used.Output, 0)))
+// Used counts one call. A model with no price gets no series of cost, since a zero would be a lie.
+func (m *Metrics) Used(model string, used usage.Amount, currency usage.Currency) {
+	m.tokens.WithLabelValues(model, "input").Add(float64(used.Input))
+	m.tokens.WithLabelValues(model, "output").Add(float64(used.Output))
+	m.cached.WithLabelValues(model).Add(float64(used.Cached))
+	m.estimated.WithLabelValues(model).Add(float64(used.Estimated))
+	m.unpriced.WithLabelValues(model).Add(float64(used.Unpriced()))
+	if used.Priced > 0 {
+		m.cost.WithLabelValues(model, currency.Code()).Add(float64(used.Cost) / float64(usage.Unit))
+	}
 }
 
 // Outcome counts one message.

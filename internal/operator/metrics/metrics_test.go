@@ -16,6 +16,7 @@ import (
 	"github.com/parley/parley/internal/session/outcome"
 	"github.com/parley/parley/internal/store/queue"
 	"github.com/parley/parley/internal/tools"
+	"github.com/parley/parley/internal/usage"
 )
 
 // readQueue is a queue with a fixed reading.
@@ -43,8 +44,10 @@ func scrape(t *testing.T, m *Metrics, storeTrouble string) string {
 func afterATurn() *Metrics {
 	m := New(readQueue{}, "v1.2.3")
 	m.FirstToken("default", 300*time.Millisecond)
-	m.Tokens("default", llm.Usage{Input: 7, Output: 5})
-	m.Tokens("default", llm.Usage{Input: -1})
+	price := usage.Price{Input: new(usage.Unit), CachedInput: new(usage.Money), Output: new(2 * usage.Unit)}
+	m.Used("default", price.Charge(llm.Usage{Input: 7, Cached: 4, Output: 5}), "EUR")
+	m.Used("other", usage.Price{}.Charge(llm.Usage{Input: 9, Estimated: true}), "EUR")
+	m.Used("default", price.Charge(llm.Usage{Input: -1}), "EUR")
 	m.Outcome("slack", outcome.Delivered)
 	m.Takeover("slack")
 	m.WatchServer(tools.BuiltIn("desk"))
@@ -58,6 +61,10 @@ func TestAScrapeShowsWhatWasObservedAndTheStateNow(t *testing.T) {
 		`parley_first_token_seconds_bucket{model="default",le="0.5"} 1`,
 		`parley_tokens_total{direction="input",model="default"} 7`,
 		`parley_tokens_total{direction="output",model="default"} 5`,
+		`parley_cached_tokens_total{model="default"} 4`,
+		`parley_cost_total{currency="EUR",model="default"} 1.3e-05`,
+		`parley_estimated_tokens_total{model="other"} 9`,
+		`parley_unpriced_tokens_total{model="other"} 9`,
 		`parley_outcomes_total{outcome="delivered",platform="slack"} 1`,
 		`parley_outcomes_total{outcome="gave up",platform="discord"} 0`,
 		`parley_takeovers_total{platform="slack"} 1`,

@@ -98,8 +98,8 @@ func (c *call) answer(out *stream, body chatBody, prompt promptBody) {
 		c.fail(out, err)
 		return
 	}
-	if used := draft.Usage; used != (llm.Usage{}) {
-		out.send(frame{Type: "usage", Usage: usageBody{Input: used.Input, Output: used.Output, Total: used.Input + used.Output}})
+	if used := draft.Usage; used.Tokens() > 0 {
+		out.send(frame{Type: "usage", Usage: usageBody{Input: int(used.Input), Output: int(used.Output), Total: int(used.Tokens())}})
 	}
 	out.content("\n") // as Fabric ends every answer
 	out.complete(draft.Turn.Notice, draft.SourcesLine)

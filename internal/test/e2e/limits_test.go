@@ -135,7 +135,8 @@ func TestUsageIsReportedByAnyDimensions(t *testing.T) {
 		}
 		name, _, _ := strings.Cut(o.team(), ":")
 		answers := 2 * ((len("You said: asker: a question") + 3) / 4)
-		lines(t, "the header", table[0], "user", "context", "model", "turns", "input_tokens", "output_tokens", "total_tokens", "user_name")
+		lines(t, "the header", table[0], "user", "context", "model", "turns", "input_tokens", "output_tokens", "total_tokens", "user_name",
+			"cost", "currency", "cached_input_tokens", "estimated_tokens", "unpriced_tokens")
 		lines(t, "the heaviest user", append(table[1][:4:4], table[1][5]), name+":"+o.idOf(asker), "sre", "default", "2", strconv.Itoa(answers))
 		has(t, o.reports("usage", "--by", "user,channel"), o.channel.channel, "\ntotal ")
 		has(t, o.reports("usage", "--team", "T0OTHER1"), "Nothing was used in the last 30 days")

@@ -44,7 +44,7 @@ function show(result) {
   result.reasons?.forEach((reason) => add(box, "p", result.verdict === "passed" ? "muted" : "bad", reason));
   if (result.answer) add(box, "blockquote", "", result.answer).dir = "auto";
   if (result.notice) add(box, "p", "hint", result.notice);
-  add(box, "p", "hint", `${result.tokens.toLocaleString("en")} tokens`);
+  add(box, "p", "hint", `${result.tokens.toLocaleString("en")} tokens, ${result.cost}`);
   progress.value++;
 }
 

@@ -117,7 +117,7 @@ async function answer(body, text, signal) {
       showActivity(box, "");
       trial = update.trial;
       state.textContent = update.state;
-      const facts = [`${update.input ?? 0} tokens in, ${update.output ?? 0} out`, ...(update.tools ?? []).map((name) => `ran ${name}`), update.notice, update.sources];
+      const facts = [`${update.input ?? 0} tokens in, ${update.output ?? 0} out`, update.cost, ...(update.tools ?? []).map((name) => `ran ${name}`), update.notice, update.sources];
       add(box, "p", "hint", facts.filter(Boolean).join(" · "));
     }
     if (following) log.scrollTop = log.scrollHeight;
