@@ -56,7 +56,7 @@ func (a *adapter) CheckToken(ctx context.Context) error {
 	}
 	err = translate("auth.test", err)
 	if isBadToken(err) {
-		return tokenDenied("bot", err, botTokenFix)
+		return a.tokenDenied("bot", err, a.credentials.botTokenFix())
 	}
 	return err
 }
@@ -73,9 +73,9 @@ func (a *adapter) followRename(title string) {
 }
 
 // tokenDenied is for an error that isBadToken accepts, whose code is one of a known few.
-func tokenDenied(kind string, err error, fix string) error {
+func (a *adapter) tokenDenied(kind string, err error, fix string) error {
 	reason := fmt.Sprintf("the %s token was refused (%s): %s", kind, errorCode(err), fix)
-	return fmt.Errorf("slack: %w", platform.DeniedError(reason))
+	return fmt.Errorf("%s: %w", a.Label(), platform.DeniedError(reason))
 }
 
 func (a *adapter) Installation() platform.Installation {
@@ -99,9 +99,9 @@ func (a *adapter) Workspaces(ctx context.Context) ([]platform.Workspace, error) 
 func (a *adapter) Examine(ctx context.Context) []health.Finding {
 	defer a.client.CloseIdleConnections()
 	reply, err := a.api.AuthTestContext(ctx)
-	bot := tokenFinding("Slack's bot token", translate("auth.test", err), botTokenFix)
+	bot := tokenFinding("Slack's bot token", translate("auth.test", err), a.credentials.botTokenFix())
 	if err == nil && reply.BotID == "" {
-		bot.Problem = "it is not a bot's token: " + botTokenFix
+		bot.Problem = "it is not a bot's token: " + a.credentials.botTokenFix()
 	}
 	findings := []health.Finding{bot}
 	if bot.Problem == "" {
@@ -113,7 +113,12 @@ func (a *adapter) Examine(ctx context.Context) []health.Finding {
 	if a.socketMode {
 		// The address goes unused, so no event is taken from a running bot.
 		_, _, err := a.api.StartSocketModeContext(ctx)
-		findings = append(findings, tokenFinding("Slack's app token", translate("apps.connections.open", err), appTokenFix))
+		findings = append(findings, tokenFinding("Slack's app token", translate("apps.connections.open", err), a.credentials.appTokenFix()))
+	}
+	if a.credentials.Settings != "" {
+		for i := range findings {
+			findings[i].Check += " (" + a.Label() + ")"
+		}
 	}
 	return findings
 }
@@ -147,7 +152,7 @@ func (a *adapter) scopeFinding(header string) health.Finding {
 	}
 	finding := health.Finding{Check: "Slack's granted scopes"}
 	if len(missing) > 0 {
-		finding.Problem = fmt.Sprintf("SLACK_BOT_TOKEN lacks %s: update the app from `%s`, then reinstall it", strings.Join(missing, ", "), manifest)
+		finding.Problem = fmt.Sprintf("%s lacks %s: update the app from `%s`, then reinstall it", a.credentials.Settings.Name("bot_token"), strings.Join(missing, ", "), manifest)
 	}
 	return finding
 }

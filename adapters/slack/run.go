@@ -26,6 +26,7 @@ func (a *adapter) Run(ctx context.Context, inbox adapters.Inbox) error {
 	defer a.running.Store(false)
 	defer a.client.CloseIdleConnections()
 	a.drops.CountIn(inbox)
+	a.refusals.CountIn(inbox)
 
 	self, err := a.signIn(ctx)
 	if self == nil {
@@ -67,7 +68,7 @@ func (a *adapter) signIn(ctx context.Context) (*identity, error) {
 		case err == nil:
 			return self, nil
 		case isBadToken(err):
-			return nil, tokenDenied("bot", err, botTokenFix)
+			return nil, a.tokenDenied("bot", err, a.credentials.botTokenFix())
 		case !retry.After(ctx, "cannot sign in to Slack", err):
 			return nil, nil
 		}
@@ -85,8 +86,13 @@ const (
 	steadyAge = 30 * time.Second
 )
 
-var errSocketModeOff = fmt.Errorf("slack: %w", platform.DeniedError("Socket Mode is turned off for the app: "+
-	"turn it on in the app's settings, or use SLACK_SIGNING_SECRET in place of SLACK_APP_TOKEN"))
+var errSocketModeOff = errors.New("disconnected by Slack: link_disabled")
+
+func (a *adapter) socketModeDenied() error {
+	name := a.credentials.Settings.Name
+	return fmt.Errorf("%s: %w", a.Label(), platform.DeniedError("Socket Mode is turned off for the app: "+
+		"turn it on in the app's settings, or use "+name("signing_secret")+" in place of "+name("app_token")))
+}
 
 // runSockets reads the sockets itself. slack-go's socketmode client decodes each
 // event several times, hides the loss of a connection until it redials, and drops
@@ -108,7 +114,7 @@ func (a *adapter) keepSocket(ctx context.Context, group *errgroup.Group, dispatc
 	for ctx.Err() == nil {
 		conn, err := a.dial(ctx)
 		if isBadToken(err) {
-			return tokenDenied("app", err, appTokenFix)
+			return a.tokenDenied("app", err, a.credentials.appTokenFix())
 		} else if err != nil {
 			retry.After(ctx, "cannot connect to Slack", err)
 			continue
@@ -121,7 +127,7 @@ func (a *adapter) keepSocket(ctx context.Context, group *errgroup.Group, dispatc
 		})
 		cause := <-current.ending
 		if errors.Is(cause, errSocketModeOff) {
-			return cause
+			return a.socketModeDenied()
 		}
 		if time.Since(opened) >= steadyAge {
 			retry.Reset()

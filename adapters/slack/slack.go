@@ -5,6 +5,7 @@ package slack
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -26,6 +27,9 @@ import (
 
 // Config holds the credentials of one installed Slack app.
 type Config struct {
+	// ID tells the apps of one bot apart, and may be empty for one of them. Logs and
+	// probes call the app slack.workspaces.ID. Nothing stored depends on it.
+	ID string
 	// BotToken is the bot user's token (xoxb-). It is required.
 	BotToken string
 	// AppToken is an app-level token (xapp-). It selects Socket Mode.
@@ -56,17 +60,18 @@ type timing struct {
 }
 
 type adapter struct {
-	api           *slackapi.Client
-	client        *http.Client
-	endpoint      *url.URL
-	botToken      string
-	log           *slog.Logger
-	drops         *dropped.Reporter
-	socketMode    bool
-	signingSecret string
-	timing        timing
-	streaming     feature
-	agentView     feature
+	api         *slackapi.Client
+	client      *http.Client
+	endpoint    *url.URL
+	botToken    string
+	log         *slog.Logger
+	drops       *dropped.Reporter
+	refusals    *dropped.Reporter // of requests that are not known to be for this app
+	socketMode  bool
+	credentials credentials
+	timing      timing
+	streaming   feature
+	agentView   feature
 
 	self     atomic.Pointer[identity]
 	running  atomic.Bool
@@ -100,6 +105,7 @@ var _ interface {
 	platform.Rechecker
 	platform.Resolver
 	platform.RichSender
+	platform.Sibling
 	platform.Whisperer
 	platform.WorkspaceLister
 } = (*adapter)(nil)
@@ -108,9 +114,9 @@ var _ interface {
 // reports a token that Slack refuses.
 func New(config Config) (adapters.Adapter, error) {
 	botToken, appToken := strings.TrimSpace(config.BotToken), strings.TrimSpace(config.AppToken)
-	secret := strings.TrimSpace(config.SigningSecret)
-	if err := checkCredentials(botToken, appToken, secret); err != nil {
-		return nil, err
+	given := credentials{Settings: slackapp.Settings(config.ID), BotToken: botToken, AppToken: appToken, SigningSecret: strings.TrimSpace(config.SigningSecret)}
+	if err := given.check(); err != nil {
+		return nil, fmt.Errorf("%s: %w", given.Settings.Section(), err)
 	}
 	endpoint, err := apiEndpoint(config.APIURL)
 	if err != nil {
@@ -125,16 +131,16 @@ func New(config Config) (adapters.Adapter, error) {
 	a := &adapter{
 		api: slackapi.New(botToken, slackapi.OptionAppLevelToken(appToken),
 			slackapi.OptionAPIURL(endpoint.String()), slackapi.OptionHTTPClient(bearer{client, endpoint.String(), botToken})),
-		client:        client,
-		endpoint:      endpoint,
-		botToken:      botToken,
-		streaming:     feature{name: "streaming", wanted: config.Streaming},
-		agentView:     feature{name: "agent view", wanted: config.AgentView},
-		log:           cmp.Or(config.Logger, slog.Default()).With("platform", "slack"),
-		socketMode:    appToken != "",
-		signingSecret: secret,
-		streams:       cache.NewLRU[stream](maxStreams),
-		statuses:      cache.NewLRU[string](maxStreams),
+		client:      client,
+		endpoint:    endpoint,
+		botToken:    botToken,
+		streaming:   feature{name: "streaming", wanted: config.Streaming},
+		agentView:   feature{name: "agent view", wanted: config.AgentView},
+		log:         cmp.Or(config.Logger, slog.Default()).With("platform", "slack"),
+		socketMode:  appToken != "",
+		credentials: given,
+		streams:     cache.NewLRU[stream](maxStreams),
+		statuses:    cache.NewLRU[string](maxStreams),
 		timing: timing{
 			receive:    2500 * time.Millisecond,
 			ping:       5 * time.Second,
@@ -142,6 +148,10 @@ func New(config Config) (adapters.Adapter, error) {
 			firstRetry: 250 * time.Millisecond,
 			directory:  5 * time.Minute,
 		},
+	}
+	a.refusals = dropped.NewReporter(a.log)
+	if config.ID != "" {
+		a.log = a.log.With("app", a.Label())
 	}
 	a.drops = dropped.NewReporter(a.log)
 	a.profiles = cache.NewLookups[platform.Profile](maxCached, a.keepFor)
@@ -153,30 +163,6 @@ func New(config Config) (adapters.Adapter, error) {
 }
 
 func (*adapter) Name() string { return "slack" }
-
-const (
-	botTokenFix      = "set SLACK_BOT_TOKEN to the Bot User OAuth Token (xoxb-) under the app's OAuth & Permissions"
-	signingSecretFix = "set SLACK_SIGNING_SECRET to the Signing Secret under the app's Basic Information"
-	appTokenFix      = "set SLACK_APP_TOKEN to an app-level token (xapp-) with the scope connections:write, made under the app's Basic Information"
-)
-
-func checkCredentials(botToken, appToken, secret string) error {
-	switch {
-	case botToken == "":
-		return errors.New("slack: the bot token is missing: " + botTokenFix)
-	case slackapp.Rotates(botToken):
-		return errors.New("slack: the bot token " + slackapp.RotationFix)
-	case slackapp.Rotates(appToken):
-		return errors.New("slack: the app token " + slackapp.RotationFix)
-	case strings.HasPrefix(botToken, "xapp-"), strings.HasPrefix(botToken, "xoxp-"):
-		return errors.New("slack: the bot token is another kind of token: " + botTokenFix)
-	case strings.HasPrefix(appToken, "xox"):
-		return errors.New("slack: the app token is another kind of token: " + appTokenFix)
-	case appToken == "" && secret == "":
-		return errors.New("slack: set SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP")
-	}
-	return nil
-}
 
 func apiEndpoint(setting string) (*url.URL, error) {
 	endpoint := cmp.Or(strings.TrimSpace(setting), slackapi.APIURL)

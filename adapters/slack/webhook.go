@@ -18,7 +18,7 @@ func (a *adapter) Routes() map[string]http.Handler {
 		return nil
 	}
 	signing := webhook.Signing{
-		SignatureHeader: "X-Slack-Signature", TimeHeader: "X-Slack-Request-Timestamp", Matches: a.signed, Fix: signingSecretFix, Drops: a.drops,
+		SignatureHeader: "X-Slack-Signature", TimeHeader: "X-Slack-Request-Timestamp", Matches: a.signed, Fix: a.credentials.signingSecretFix(), Drops: a.refusals,
 	}
 	return map[string]http.Handler{"POST /slack/events": webhook.Handler(signing, a.serveWebhook)}
 }
@@ -38,7 +38,7 @@ func (a *adapter) serveWebhook(w http.ResponseWriter, r *http.Request, body []by
 
 // signed reports whether Slack signed a request.
 func (a *adapter) signed(header http.Header, body []byte) bool {
-	verifier, err := slackapi.NewSecretsVerifier(header, a.signingSecret)
+	verifier, err := slackapi.NewSecretsVerifier(header, a.credentials.SigningSecret)
 	if err != nil {
 		return false
 	}

@@ -61,13 +61,16 @@ func accessList(ids config.IDs) access.List {
 	}
 }
 
-// NewAdapters returns an adapter for each platform that has a token.
+// NewAdapters returns an adapter for each Slack app and Discord application that has a token.
 func NewAdapters(settings config.Config, logger *slog.Logger) ([]adapters.Adapter, error) {
 	var platforms []adapters.Adapter
-	if s := settings.Slack; s.BotToken != "" {
+	for _, app := range settings.Slack.Apps() {
+		if app.BotToken == "" {
+			continue
+		}
 		adapter, err := slack.New(slack.Config{
-			BotToken: s.BotToken.Reveal(), AppToken: s.AppToken.Reveal(), SigningSecret: s.SigningSecret.Reveal(),
-			APIURL: s.APIURL, Streaming: s.Streaming, AgentView: s.AgentView, Logger: logger,
+			ID: string(app.Settings), BotToken: app.BotToken.Reveal(), AppToken: app.AppToken.Reveal(), SigningSecret: app.SigningSecret.Reveal(),
+			APIURL: app.APIURL, Streaming: settings.Slack.Streaming, AgentView: settings.Slack.AgentView, Logger: logger,
 		})
 		if err != nil {
 			return nil, err

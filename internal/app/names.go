@@ -68,12 +68,13 @@ func (a *App) lookUpName(ctx context.Context, connected []adapters.Adapter, want
 	channel, _ := locate.ParseChannel(wanted.Channel)
 	place := adapters.Place{Workspace: channel.Workspace, Channel: channel.ID, Direct: wanted.Direct}
 	meeting := names.Meeting{At: locate.Rules{}.Locate(channel.Platform, place, true), Person: strings.TrimPrefix(wanted.Person, channel.Platform+":")}
-	for _, adapter := range connected {
-		if adapter.Name() == channel.Platform {
-			return a.meet(ctx, platform.WithAbilities(adapter), meeting)
+	var err error
+	for _, adapter := range platform.Serving(connected, channel.Platform, channel.Workspace) {
+		if err = a.meet(ctx, platform.WithAbilities(adapter), meeting); err == nil {
+			break
 		}
 	}
-	return nil
+	return err
 }
 
 // meet completes a meeting with the name of its person or, if it has none, of its channel.

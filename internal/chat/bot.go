@@ -109,11 +109,11 @@ func New(config Config) (*Bot, error) {
 	}
 	var gates []*gate.Gate
 	for _, adapter := range config.Adapters {
-		name := adapter.Name()
-		if name == "" || slices.ContainsFunc(b.connections, func(c *connection) bool { return c.adapter.Name() == name }) {
-			return nil, fmt.Errorf("bot: each adapter needs a name of its own, and %q is not one", name)
+		able := platform.WithAbilities(adapter)
+		if err := b.checkRoomFor(able); err != nil {
+			return nil, fmt.Errorf("bot: %w", err)
 		}
-		c := assemble(config, platform.WithAbilities(adapter), b.pool.Wake)
+		c := assemble(config, able, b.pool.Wake)
 		b.connections = append(b.connections, c)
 		b.pool.Add(c.worker)
 		gates = append(gates, c.intake.Gate)
@@ -124,10 +124,30 @@ func New(config Config) (*Bot, error) {
 	return b, nil
 }
 
-// assemble builds the parts that serve one platform.
+// checkRoomFor returns an error if an adapter cannot run beside those that the bot has.
+func (b *Bot) checkRoomFor(adapter *platform.Adapter) error {
+	label := adapter.Label()
+	if label == "" || slices.ContainsFunc(b.connections, func(c *connection) bool { return c.adapter.Label() == label }) {
+		return fmt.Errorf("each adapter needs a name of its own, or on Slack an ID, and %q is not one", label)
+	}
+	for _, c := range b.connections {
+		if c.adapter.Name() != adapter.Name() {
+			continue
+		}
+		if err := c.adapter.Clash(adapter.Adapter); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// assemble builds the parts that serve one adapter.
 func assemble(config Config, adapter *platform.Adapter, wake func()) *connection {
 	limits, manners := config.Limits, config.Manners
 	log := config.Logger.With("platform", adapter.Name())
+	if label := adapter.Label(); label != adapter.Name() {
+		log = log.With("app", label)
+	}
 	entries := &entry.Queue{
 		Store: config.Backend.Queue(), Meters: config.Backend.Meters(), Adapter: adapter, Rules: config.Rules,
 		SessionDepth: limits.SessionDepth, TotalDepth: limits.TotalDepth,

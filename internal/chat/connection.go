@@ -60,12 +60,12 @@ func (c *connection) keepListening(ctx context.Context, stopped func()) {
 	}
 }
 
-// named makes an error begin with the platform's name, as those of the built-in adapters do already.
+// named makes an error begin with the adapter's label, as those of the built-in adapters do already.
 func (c *connection) named(err error) error {
-	if strings.HasPrefix(err.Error(), c.adapter.Name()+": ") {
+	if strings.HasPrefix(err.Error(), c.adapter.Label()+": ") {
 		return err
 	}
-	return fmt.Errorf("%s: %w", c.adapter.Name(), err)
+	return fmt.Errorf("%s: %w", c.adapter.Label(), err)
 }
 
 // failed returns the error that stopped the adapter, if one did.
@@ -108,21 +108,25 @@ func (c *connection) checkToken(ctx context.Context) {
 }
 
 func (c *connection) health() Part {
-	name := c.adapter.Name()
+	cause, trouble := c.trouble()
+	return Part{Name: c.adapter.Label(), Platform: c.adapter.Name(), Cause: cause, Trouble: trouble}
+}
+
+func (c *connection) trouble() (Cause, string) {
 	if denied := c.tokenRefusal.Load(); denied != nil {
-		return Part{Name: name, Cause: Refused, Trouble: denied.Error()}
+		return Refused, denied.Error()
 	}
 	failure := c.failed()
 	if denied, ok := errors.AsType[platform.DeniedError](failure); ok {
-		return Part{Name: name, Cause: Refused, Trouble: denied.Error()}
+		return Refused, denied.Error()
 	}
 	if failure != nil {
-		return Part{Name: name, Cause: Stopped, Trouble: "stopped; see the log"}
+		return Stopped, "stopped; see the log"
 	}
 	if err := c.adapter.Ready(); err != nil {
-		return Part{Name: name, Cause: Disconnected, Trouble: err.Error()}
+		return Disconnected, err.Error()
 	}
-	return Part{Name: name}
+	return "", ""
 }
 
 func isDenied(err error) bool {

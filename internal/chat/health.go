@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/parley/parley/internal/platform"
 	"github.com/parley/parley/internal/store"
 )
 
@@ -41,14 +42,15 @@ const (
 
 // Part is one thing that the bot depends on.
 type Part struct {
-	Name string
+	// Name is "store", or an adapter's label. Platform is that adapter's name.
+	Name, Platform string
 	// Cause and Trouble are empty while the part works. Trouble is for people, and
 	// holds no secret and no address.
 	Cause   Cause
 	Trouble string
 }
 
-// Health reports on the store, and then on each platform.
+// Health reports on the store, and then on each adapter.
 func (b *Bot) Health(ctx context.Context) []Part {
 	parts := []Part{b.storeHealth.read(ctx)}
 	for _, c := range b.connections {
@@ -111,12 +113,33 @@ func (b *Bot) Handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { writeProbe(w, true, "ok\n") })
 	mux.HandleFunc("GET /readyz", b.serveReady)
-	for _, c := range b.connections {
-		for pattern, handler := range c.adapter.Routes() {
-			mux.Handle(pattern, handler)
-		}
+	for pattern, handler := range b.routes() {
+		mux.Handle(pattern, handler)
 	}
 	return mux
+}
+
+func (b *Bot) routes() map[string]http.Handler {
+	routes := map[string]http.Handler{}
+	for _, c := range b.connections {
+		for pattern, handler := range c.adapter.Routes() {
+			if earlier, ok := routes[pattern].(platform.SharedRoute); ok {
+				handler = earlier.With(handler)
+			}
+			routes[pattern] = handler
+		}
+	}
+	return routes
+}
+
+// isReady reports whether the store works, and on each platform at least one adapter.
+func isReady(parts []Part) bool {
+	for _, part := range parts {
+		if !slices.ContainsFunc(parts, func(other Part) bool { return other.Platform == part.Platform && other.Cause == "" }) {
+			return false
+		}
+	}
+	return true
 }
 
 func (b *Bot) serveReady(w http.ResponseWriter, r *http.Request) {
@@ -126,8 +149,9 @@ func (b *Bot) serveReady(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	parts := b.Health(r.Context())
-	ready := !slices.ContainsFunc(parts, func(part Part) bool { return part.Cause != "" })
-	if ready {
+	ready := isReady(parts)
+	// Waiting helps an app that is still connecting, but not one that is refused.
+	if ready && !slices.ContainsFunc(parts, func(part Part) bool { return part.Cause == Disconnected }) {
 		b.wasReady.Store(true)
 	}
 	if purpose == "routing" {

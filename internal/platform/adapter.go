@@ -22,6 +22,7 @@ type Adapter struct {
 	Resolver
 	RichSender
 	SelfNamer
+	Sibling
 
 	// Nothing can stand in for these. Each is nil if the adapter lacks it, and the
 	// caller then takes another way.
@@ -51,6 +52,7 @@ func WithAbilities(adapter adapters.Adapter) *Adapter {
 		Resolver:        ability[Resolver](adapter, fallback),
 		RichSender:      ability[RichSender](adapter, fallback),
 		SelfNamer:       ability[SelfNamer](adapter, fallback),
+		Sibling:         ability[Sibling](adapter, fallback),
 		Browser:         ability[Browser](adapter, nil),
 		Downloader:      ability[Downloader](adapter, nil),
 		FileSender:      ability[FileSender](adapter, nil),
@@ -100,6 +102,10 @@ func (defaults) Link(context.Context, string) (adapters.Place, string, error) {
 func (defaults) PostPool(post adapters.Post) string {
 	return post.Place.Workspace + "/" + post.Place.Channel
 }
+
+func (d defaults) Label() string { return d.adapter.Name() }
+
+func (defaults) Clash(adapters.Adapter) error { return nil }
 
 func (d defaults) SendRich(ctx context.Context, post adapters.Post, _ Extras) (string, error) {
 	return d.adapter.Send(ctx, post)

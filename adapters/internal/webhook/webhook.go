@@ -7,7 +7,9 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/parley/parley/internal/platform/dropped"
@@ -16,29 +18,63 @@ import (
 // MaxBody bounds a request's body, in bytes.
 const MaxBody = 1 << 20
 
+// Serve answers a signed request and returns http.StatusOK, or returns a status to refuse with.
+type Serve func(w http.ResponseWriter, r *http.Request, body []byte) (status int)
+
 // Handler passes serve the body of each request that the platform signed in the last
-// five minutes. serve answers and returns http.StatusOK, or returns a status to refuse with.
-func Handler(signing Signing, serve func(w http.ResponseWriter, r *http.Request, body []byte) (status int)) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var status int
-		body, err := readBody(w, r)
-		switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
-		case tooLarge:
-			status = http.StatusRequestEntityTooLarge
-			if signing.claimed(r.Header) {
-				signing.Drops.Undecodable("oversized request", int(max(r.ContentLength, MaxBody)), err)
-			}
-		case err != nil:
-			status = http.StatusBadRequest
-		case !signing.accepts(r.Header, body):
-			status = http.StatusUnauthorized
-		default:
-			status = serve(w, r, body)
+// five minutes. It is a platform.SharedRoute.
+func Handler(signing Signing, serve Serve) http.Handler { return route{{signing, serve}} }
+
+// route has the apps of one platform that share an address. The signature alone says which
+// of them a request is for. They sign alike, so the first reports what is refused.
+type route []app
+
+type app struct {
+	Signing
+	serve Serve
+}
+
+func (apps route) With(other http.Handler) http.Handler {
+	more, _ := other.(route) // adapters that share a route are of one kind
+	return slices.Concat(apps, more)
+}
+
+func (apps route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if status := apps.serve(w, r); status != http.StatusOK {
+		http.Error(w, http.StatusText(status), status)
+	}
+}
+
+func (apps route) serve(w http.ResponseWriter, r *http.Request) (status int) {
+	first := apps[0]
+	body, err := readBody(w, r)
+	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
+	case tooLarge:
+		if first.claimed(r.Header) {
+			first.Drops.Undecodable("oversized request", int(max(r.ContentLength, MaxBody)), err)
 		}
-		if status != http.StatusOK {
-			http.Error(w, http.StatusText(status), status)
+		return http.StatusRequestEntityTooLarge
+	case err != nil:
+		return http.StatusBadRequest
+	case !first.isFresh(r.Header):
+		return http.StatusUnauthorized
+	}
+	for _, each := range apps {
+		if each.Matches(r.Header, body) {
+			return each.serve(w, r, body)
 		}
-	})
+	}
+	first.Drops.Report(dropped.WrongSignature, "refused a request with a wrong signature", slog.String("fix", apps.fixes()))
+	return http.StatusUnauthorized
+}
+
+// fixes names every secret, since nothing that can be trusted says which app was meant.
+func (apps route) fixes() string {
+	var fixes []string
+	for _, each := range apps {
+		fixes = append(fixes, each.Fix)
+	}
+	return strings.Join(fixes, "; or ")
 }
 
 func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
@@ -81,7 +117,7 @@ type Signing struct {
 // claimed is false for the stray requests that any public address gets.
 func (s Signing) claimed(header http.Header) bool { return header.Get(s.SignatureHeader) != "" }
 
-func (s Signing) accepts(header http.Header, body []byte) bool {
+func (s Signing) isFresh(header http.Header) bool {
 	seconds, err := strconv.ParseInt(header.Get(s.TimeHeader), 10, 64)
 	if err != nil || !s.claimed(header) {
 		return false
@@ -89,10 +125,6 @@ func (s Signing) accepts(header http.Header, body []byte) bool {
 	if age := time.Since(time.Unix(seconds, 0)); age.Abs() > maxClockSkew {
 		s.Drops.Report(dropped.WrongTime, "refused a request whose time is over five minutes off: check this machine's clock",
 			slog.Duration("age", age.Round(time.Second)))
-		return false
-	}
-	if !s.Matches(header, body) {
-		s.Drops.Report(dropped.WrongSignature, "refused a request with a wrong signature", slog.String("fix", s.Fix))
 		return false
 	}
 	return true

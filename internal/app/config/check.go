@@ -8,7 +8,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/parley/parley/internal/platform/slackapp"
 	"github.com/parley/parley/internal/text"
 )
 
@@ -22,7 +21,7 @@ const minKeyLength = 16
 // CheckServe reports the settings that are each well formed but cannot serve
 // together. Having no platform at all is not an error.
 func (c Config) CheckServe() error {
-	return c.checkTogether(c.Slack.BotToken != "" || c.Slack.AppToken != "" || c.Slack.SigningSecret != "" || c.Discord.BotToken != "")
+	return c.checkTogether(len(c.Slack.Apps()) > 0 || c.Discord.BotToken != "")
 }
 
 // CheckConnections is CheckServe without what CheckModel reports.
@@ -70,37 +69,6 @@ func (c Config) checkModel(p *problems) {
 	}
 }
 
-func (c Config) checkSlack(p *problems) {
-	bot, app, signing := c.Slack.BotToken.Reveal(), c.Slack.AppToken.Reveal(), c.Slack.SigningSecret.Reveal()
-	botName, appName, signingName := c.named("slack.bot_token"), c.named("slack.app_token"), c.named("slack.signing_secret")
-	const setBot = "%s needs a bot token; set SLACK_BOT_TOKEN (xoxb-..., under OAuth & Permissions)"
-	switch {
-	case bot == "" && app != "":
-		p.addf(setBot, appName)
-	case bot == "" && signing != "":
-		p.addf(setBot, signingName)
-	case bot != "" && app == "" && signing == "":
-		p.addf("%s is not enough to receive events; set SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP", botName)
-	}
-	if strings.HasPrefix(signing, "xox") || strings.HasPrefix(signing, "xapp-") {
-		p.addf("%s: holds a token; copy the Signing Secret from the app's Basic Information", signingName)
-	}
-	if strings.HasPrefix(bot, "xapp-") && strings.HasPrefix(app, "xoxb-") {
-		p.addf("%s and %s are swapped; the bot token starts with xoxb- and the app token with xapp-", botName, appName)
-		return
-	}
-	if slackapp.Rotates(bot) {
-		p.addf("%s: %s", botName, slackapp.RotationFix)
-	} else if bot != "" && !strings.HasPrefix(bot, "xoxb-") {
-		p.addf("%s: must start with xoxb-; copy the Bot User OAuth Token from the app's OAuth & Permissions", botName)
-	}
-	if slackapp.Rotates(app) {
-		p.addf("%s: %s", appName, slackapp.RotationFix)
-	} else if app != "" && !strings.HasPrefix(app, "xapp-") {
-		p.addf("%s: must start with xapp-; make an app-level token with connections:write in the app's Basic Information", appName)
-	}
-}
-
 func (c Config) checkKey(p *problems) {
 	if key := c.APIKey.Reveal(); key != "" && utf8.RuneCountInString(key) < minKeyLength {
 		p.addf("%s: must have at least %d characters; make a key with: openssl rand -hex 32", c.named("api_key"), minKeyLength)
@@ -110,8 +78,11 @@ func (c Config) checkKey(p *problems) {
 func (c Config) checkListeners(p *problems) {
 	if c.Listen == Off && c.Discord.PublicKey != "" {
 		p.addf("%s is off, so Discord's interactions cannot arrive over HTTP; give it an address, or unset %s", c.named("listen"), c.named("discord.public_key"))
-	} else if c.Listen == Off && c.needsWebhook() {
-		p.addf("%s is off, so Slack's events cannot arrive over HTTP; give it an address, or set SLACK_APP_TOKEN for Socket Mode", c.named("listen"))
+	}
+	for _, app := range c.Slack.Apps() {
+		if c.Listen == Off && app.usesHTTP() {
+			p.addf("%s is off, so Slack's events cannot arrive over HTTP; give it an address, or set %s for Socket Mode", c.named("listen"), app.Settings.Name("app_token"))
+		}
 	}
 	host, port, err := net.SplitHostPort(c.Address)
 	if err != nil { // off

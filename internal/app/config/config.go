@@ -19,6 +19,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -83,7 +84,7 @@ type Log struct {
 	Format string `key:"format" oneof:"text,json" default:"text"`
 }
 
-// Slack holds the Slack app's credentials.
+// Slack holds one Slack app's credentials, any further apps, and what applies to them all.
 type Slack struct {
 	BotToken      Secret `key:"bot_token" env:"SLACK_BOT_TOKEN"`
 	AppToken      Secret `key:"app_token" env:"SLACK_APP_TOKEN"`
@@ -92,6 +93,8 @@ type Slack struct {
 	APIURL    string `key:"api_url" env:"SLACK_API_URL" form:"api-url"`
 	Streaming bool   `key:"streaming" default:"false"`
 	AgentView bool   `key:"agent_view" default:"false"`
+	// Workspaces are further apps. Apps lists them all.
+	Workspaces map[string]SlackApp `key:"workspaces" form:"word"`
 }
 
 // Discord holds the Discord app's credentials, and how the bot connects.
@@ -170,7 +173,7 @@ func (c Config) ListenAddress() string {
 }
 
 func (c Config) needsWebhook() bool {
-	return c.Slack.SigningSecret != "" && c.Slack.AppToken == "" || c.Discord.PublicKey != ""
+	return slices.ContainsFunc(c.Slack.Apps(), SlackApp.usesHTTP) || c.Discord.PublicKey != ""
 }
 
 // DatabasePath returns where the embedded store lives, and creates nothing.

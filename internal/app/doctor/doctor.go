@@ -41,8 +41,9 @@ type examination func(context.Context) []Result
 func Examine(ctx context.Context, settings config.Config, loadErr error) iter.Seq[Result] {
 	examinations := []examination{func(context.Context) []Result { return configuration(settings, loadErr) }}
 	if loadErr == nil {
-		examinations = append(examinations, examineStore(settings),
-			examinePlatform("Slack", "SLACK_BOT_TOKEN", config.Config{Slack: settings.Slack}),
+		examinations = append(examinations, examineStore(settings))
+		examinations = append(examinations, examineSlack(settings.Slack)...)
+		examinations = append(examinations,
 			examinePlatform("Discord", "DISCORD_BOT_TOKEN", config.Config{Discord: settings.Discord, Access: settings.Access}))
 		examinations = append(examinations, examineModels(settings)...)
 		examinations = append(examinations, examineServers(settings), examinePicks(settings))

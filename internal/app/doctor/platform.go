@@ -12,7 +12,23 @@ import (
 	"github.com/parley/parley/internal/platform"
 )
 
-// examinePlatform takes the settings of one alone, so that a fault in them hides nothing of the other.
+// examineSlack returns an examination for each app.
+func examineSlack(settings config.Slack) (examinations []examination) {
+	main := settings
+	main.Workspaces = nil
+	if main.BotToken != "" || len(settings.Workspaces) == 0 {
+		examinations = append(examinations, examinePlatform("Slack", "SLACK_BOT_TOKEN", config.Config{Slack: main}))
+	}
+	for _, each := range settings.Apps() {
+		if each.Settings != "" {
+			alone := config.Slack{AgentView: settings.AgentView, Workspaces: map[string]config.SlackApp{string(each.Settings): each}}
+			examinations = append(examinations, examinePlatform(each.Settings.Section(), each.Settings.Name("bot_token"), config.Config{Slack: alone}))
+		}
+	}
+	return examinations
+}
+
+// examinePlatform takes the settings of one app alone, so that a fault in them hides nothing of the others.
 func examinePlatform(name, token string, settings config.Config) examination {
 	return func(ctx context.Context) []Result {
 		ctx, cancel := context.WithTimeout(ctx, serviceTimeout)

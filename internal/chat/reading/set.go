@@ -3,6 +3,7 @@
 package reading
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,6 +16,7 @@ import (
 	"github.com/parley/parley/internal/chat/gate"
 	"github.com/parley/parley/internal/engine"
 	"github.com/parley/parley/internal/library/toollist"
+	"github.com/parley/parley/internal/platform"
 	"github.com/parley/parley/internal/refusal"
 	"github.com/parley/parley/internal/tools"
 )
@@ -24,7 +26,7 @@ type Set struct {
 	tools.Set
 
 	mu        sync.RWMutex
-	platforms map[string]Platform
+	platforms map[string]Platform // by the adapter's label
 }
 
 // Platform is the parts of a bot that serve one platform.
@@ -66,8 +68,21 @@ func Serve(registry *tools.Registry, p Platform) {
 	if adapter := p.Gate.Adapter; exists && adapter.Browser != nil && adapter.Historian != nil {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.platforms[adapter.Name()] = p
+		s.platforms[adapter.Label()] = p
 	}
+}
+
+// platformOf returns the parts of the app that was asked. Another app's token would read
+// another workspace, or other channels.
+func (s *Set) platformOf(ctx context.Context, call tools.Call) (Platform, bool) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	p, served := s.platforms[cmp.Or(platform.LabelIn(ctx), call.Platform)]
+	if !served {
+		return p, false
+	}
+	own := p.Queue.Installation().Workspace
+	return p, own == "" || own == call.Place.Workspace
 }
 
 type arguments struct {
@@ -80,9 +95,7 @@ type arguments struct {
 
 func (s *Set) runner(do func(*read, context.Context, arguments) (tools.Result, error)) func(context.Context, tools.Call) (tools.Result, error) {
 	return func(ctx context.Context, call tools.Call) (tools.Result, error) {
-		s.mu.RLock()
-		p, served := s.platforms[call.Platform]
-		s.mu.RUnlock()
+		p, served := s.platformOf(ctx, call)
 		var given arguments
 		switch {
 		case !served || call.Person.ID == "":

@@ -19,6 +19,7 @@ import (
 	"github.com/parley/parley/internal/document"
 	"github.com/parley/parley/internal/engine"
 	"github.com/parley/parley/internal/health/panics"
+	"github.com/parley/parley/internal/platform"
 	"github.com/parley/parley/internal/session"
 	"github.com/parley/parley/internal/session/outcome"
 	"github.com/parley/parley/internal/store"
@@ -93,7 +94,7 @@ func (w *Worker) work(held *lease.Lease) (more bool) {
 }
 
 func (w *Worker) attempt(held *lease.Lease, log *slog.Logger) (ended ending, err error) {
-	ctx := held.Context()
+	ctx := platform.WithLabel(held.Context(), w.Queue.Adapter.Label())
 	entries, unreadable := entry.Decode(held.Claimed.Entries)
 	var progress checkpoint
 	if saved := held.Claimed.Checkpoint; saved != nil {

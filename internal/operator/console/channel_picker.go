@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/library"
 	"github.com/parley/parley/internal/refusal"
 	"github.com/parley/parley/internal/session/locate"
@@ -87,7 +86,7 @@ func findChannelByID(v *visit, known []names.Channel, typed string) (names.Chann
 	if i := slices.IndexFunc(known, func(channel names.Channel) bool { return channel.Key == at.Channel }); ok && i >= 0 {
 		return known[i], nil
 	}
-	connected := slices.ContainsFunc(v.Adapters, func(adapter adapters.Adapter) bool { return adapter.Name() == platform })
+	connected := v.reaches(platform, place.Workspace)
 	// With no platform to ask, only capitals tell an ID from a name such as "gtm2025".
 	shape := channelIDs[platform]
 	if !ok || at.Team != v.Operator.Team || shape == nil || !shape.MatchString(place.Channel) || !connected && id != place.Channel {

@@ -20,6 +20,11 @@ func placeOf(channel string) (platform string, place adapters.Place, ok bool) {
 	return parts[0], adapters.Place{Workspace: parts[1], Channel: parts[2]}, true
 }
 
+// reaches reports whether this instance can look things up in a workspace.
+func (v *visit) reaches(name, workspace string) bool {
+	return len(platform.Serving(v.Adapters, name, workspace)) > 0
+}
+
 // channelNames asks the platforms. It leaves out what they cannot name in time.
 func channelNames(v *visit, channels ...string) map[string]string {
 	ctx, cancel := context.WithTimeout(v.ctx, namingTimeout)
@@ -27,11 +32,13 @@ func channelNames(v *visit, channels ...string) map[string]string {
 	names := map[string]string{}
 	for _, channel := range channels {
 		name, place, ok := placeOf(channel)
-		for _, adapter := range v.Adapters {
-			if ok && adapter.Name() == name {
-				if found, err := platform.WithAbilities(adapter).Channel(ctx, place); err == nil && found.Name != "" {
-					names[channel] = found.Name
-				}
+		if !ok {
+			continue
+		}
+		for _, adapter := range platform.Serving(v.Adapters, name, place.Workspace) {
+			if found, err := platform.WithAbilities(adapter).Channel(ctx, place); err == nil && found.Name != "" {
+				names[channel] = found.Name
+				break
 			}
 		}
 	}

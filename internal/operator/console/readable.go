@@ -2,6 +2,7 @@ package console
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -72,8 +73,7 @@ func (v *visit) readableBy(visitor access.Visitor) library.Readable {
 // reads is false for a direct conversation, even the person's own, and for what is no channel of their team.
 func (v *visit) reads(ctx context.Context, visitor access.Visitor, key string) (bool, error) {
 	channel, ok := locate.ParseChannel(key)
-	at := slices.IndexFunc(v.Adapters, func(a adapters.Adapter) bool { return a.Name() == visitor.Platform })
-	if !ok || at < 0 || key != channel.Key() || channel.Platform != visitor.Platform ||
+	if !ok || key != channel.Key() || channel.Platform != visitor.Platform ||
 		v.Teams.Of(channel.Platform, channel.Workspace) != visitor.Team || (names.Known{}).Channel(key).Direct {
 		return false, nil
 	}
@@ -81,14 +81,26 @@ func (v *visit) reads(ctx context.Context, visitor access.Visitor, key string) (
 	if known, ok := v.readerships.Get(asked); ok && time.Now().Before(known.until) {
 		return known.reads, nil
 	}
-	browser := platform.WithAbilities(v.Adapters[at]).Browser
-	if browser == nil || ctx.Err() != nil {
-		return false, ctx.Err()
+	reads, err := v.askReadership(ctx, channel.Platform, adapters.Place{Workspace: channel.Workspace, Channel: channel.ID}, visitor.Person.ID)
+	if err == nil {
+		v.readerships.Add(asked, readership{reads, time.Now().Add(readershipLife)})
 	}
-	readers, err := browser.Readership(ctx, adapters.Place{Workspace: channel.Workspace, Channel: channel.ID}, visitor.Person.ID)
-	if err != nil {
-		return false, err
+	return reads, err
+}
+
+// askReadership asks each app in the channel's workspace, since only some may be in a private channel.
+func (v *visit) askReadership(ctx context.Context, name string, place adapters.Place, person string) (bool, error) {
+	var failures error
+	for _, adapter := range platform.Serving(v.Adapters, name, place.Workspace) {
+		browser := platform.WithAbilities(adapter).Browser
+		if browser == nil || ctx.Err() != nil {
+			return false, ctx.Err()
+		}
+		readers, err := browser.Readership(ctx, place, person)
+		if err == nil && readers.Person {
+			return true, nil
+		}
+		failures = errors.Join(failures, err)
 	}
-	v.readerships.Add(asked, readership{readers.Person, time.Now().Add(readershipLife)})
-	return readers.Person, nil
+	return false, failures
 }

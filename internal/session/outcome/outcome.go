@@ -79,20 +79,44 @@ func ReadMessage(ctx context.Context, q queue.Queue, message string) (Record, er
 	return Read(ctx, q, ForOthers(message))
 }
 
-// Explain says in plain text what became of the message behind a link, and where
-// that message is.
+// Explain says in plain text what became of the message behind a link, and where that message
+// is. A Slack link does not hold its workspace's ID, so each app is tried for a record.
 func Explain(ctx context.Context, q queue.Queue, platforms []adapters.Adapter, link string) (string, adapters.Place, error) {
-	for _, adapter := range platforms {
-		place, id, err := platform.WithAbilities(adapter).Link(ctx, strings.Trim(link, "<> "))
+	var best Record
+	var where adapters.Place
+	var failures error
+	var unasked []string
+	for _, each := range platforms {
+		adapter := platform.WithAbilities(each)
+		place, id, err := adapter.Link(ctx, strings.Trim(link, "<> "))
 		if err != nil {
-			return "", place, errors.Join(errNoLookup, err)
+			failures = errors.Join(failures, err)
+			unasked = append(unasked, adapter.Label())
 		}
-		if id != "" {
-			record, err := ReadMessage(ctx, q, locate.MessageID(adapter.Name(), place, id))
-			return record.explain(), place, err
+		if err != nil || id == "" {
+			continue
+		}
+		record, err := ReadMessage(ctx, q, locate.MessageID(adapter.Name(), place, id))
+		if err != nil {
+			return "", place, err
+		}
+		// In a channel that two workspaces share, the app that was not meant has a record too.
+		if best.Outcome == "" || record.Outcome != "" {
+			best, where = record, place
+		}
+		if best.Outcome != "" && best.Outcome != NotAddressed {
+			break
 		}
 	}
-	return "", adapters.Place{}, refusal.New(refusal.Invalid, "That is not a link to a message on a platform that is set up here. Use Copy link in the message's menu.")
+	switch {
+	case where.Channel == "" && failures != nil:
+		return "", where, errors.Join(errNoLookup, failures)
+	case where.Channel == "":
+		return "", where, refusal.New(refusal.Invalid, "That is not a link to a message on a platform that is set up here. Use Copy link in the message's menu.")
+	case best.Outcome == "" && failures != nil:
+		return best.explain() + " The messages of " + strings.Join(unasked, " and ") + " could not be looked up.", where, nil
+	}
+	return best.explain(), where, nil
 }
 
 func (r Record) explain() string {
