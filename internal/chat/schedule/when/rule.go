@@ -99,15 +99,15 @@ func (r Rule) Describe() string {
 }
 
 // Format writes an instant as the rule's zone has it, such as "Tue 5 Jan 2027 at 14:00".
-func (r Rule) Format(at time.Time) string {
+func (r Rule) Format(at time.Time) string { return at.In(r.Location()).Format(shownLayout) }
+
+// Location is the rule's zone. One that this program does not know has no runs, and gives UTC.
+func (r Rule) Location() *time.Location {
 	zone, err := loadZone(r.Zone)
 	if err != nil {
-		return at.UTC().Format(shownLayout + " UTC")
+		return time.UTC
 	}
-	return at.In(zone).Format(shownLayout)
+	return zone
 }
 
-const (
-	dateLayout  = "Mon 2 Jan 2006"
-	shownLayout = dateLayout + " at 15:04"
-)
+const shownLayout = "Mon 2 Jan 2006 at 15:04"
