@@ -103,7 +103,7 @@ func TestUsageGroupsDirectConversationsAndNamesEveryRow(t *testing.T) {
 	page := s.get("/console/overview").is(http.StatusOK, "<summary>Direct conversations</summary>", "#general", "<summary>All others</summary>", ">=Person 9<")
 	equal(t, len(page.find(`>(Direct with =Person \d+)<`)), 21)
 	s.get(page.find(`</details>\s*<p><a href="([^"]*usage.csv[^"]*)"`)[0]).
-		is(http.StatusOK, "total_tokens,team_name,channel_name,user_name\n", team+":D7,slack:U7,", ",Direct with =Person 7,'=Person 7\n")
+		is(http.StatusOK, "total_tokens,team_name,channel_name,user_name,cost,", team+":D7,slack:U7,", ",Direct with =Person 7,'=Person 7,no price,")
 }
 
 func TestAConnectedWorkspaceIsInTheTeamMenuByName(t *testing.T) {
