@@ -22,6 +22,12 @@ func (a *App) Serve(ctx context.Context) error {
 	if err := a.checkDefaultContext(ctx); err != nil {
 		return err
 	}
+	if err := a.checkContextLimits(ctx); err != nil {
+		return err
+	}
+	if a.Engine.Usage.HasBudgets() {
+		a.metrics.WatchBudgets(a.Engine.AllBudgets)
+	}
 	a.servers.Start()
 	var upkeep sync.WaitGroup
 	defer upkeep.Wait()

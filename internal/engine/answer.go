@@ -79,6 +79,9 @@ func (a *Attempt) answer(ctx context.Context, request Request) (Draft, error) {
 	if calls.model.Streamer == nil {
 		return Draft{}, errNoModel
 	}
+	if err := e.Usage.CheckPrice(p.setup.Account, calls.model.Name, calls.model.Price); err != nil {
+		return Draft{}, err
+	}
 	calls.room = &a.room
 	calls.learnWindow(ctx)
 	if err := calls.load(ctx); err != nil {
@@ -115,7 +118,7 @@ func (a *Attempt) answer(ctx context.Context, request Request) (Draft, error) {
 		return Draft{}, context.Cause(ctx)
 	}
 	if !hasText {
-		draft := a.Fail(request, outcome.ModelError, x.failureNotice(calls.sending.blamed), cmp.Or(x.err, errNoText))
+		draft := a.Fail(request, x.fault(), x.failureNotice(calls.sending.blamed), cmp.Or(x.err, errNoText))
 		draft.Usage = calls.bill.total
 		draft.advice = e.advice(calls.model, x.err)
 		draft.Turn.Refused = x.refusedQuestion(calls.sending.blamed)

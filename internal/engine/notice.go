@@ -24,6 +24,9 @@ func (x exchange) failureNotice(largest prompt.Part) string {
 	} else if ok {
 		return errorNotice(failure)
 	}
+	if refused, ok := usedUpBudget(err); ok {
+		return "I stopped before there was an answer. " + refused.Message
+	}
 	reasoned := reply.Reasoning != "" || reply.Reasoned
 	switch {
 	case errors.Is(err, errTimeout):
@@ -99,6 +102,9 @@ func (d Draft) Incomplete() bool { return strings.Contains(d.Turn.Notice, incomp
 func endNotice(reply llm.Reply, err error) string {
 	if failure, ok := errors.AsType[*llm.Error](err); ok {
 		return incomplete + "the model failed after it had used a tool. " + errorNotice(failure)
+	}
+	if refused, ok := usedUpBudget(err); ok {
+		return incomplete + "a budget ran out. " + refused.Message
 	}
 	switch {
 	case errors.Is(err, ErrStopped):

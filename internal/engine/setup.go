@@ -48,7 +48,8 @@ func (e *Engine) Setup(ctx context.Context, view session.View, request Request) 
 		}
 	}
 	setup := Setup{Choices: choices, Model: e.chooseModel(rules)}
-	setup.Account = usage.Account{Team: at.Team, Channel: at.Channel, Context: choices.Context.Item.Name, Model: setup.Model.Name}
+	setup.Account = usage.Account{Team: at.Team, Channel: at.Channel, Model: setup.Model.Name}
+	countUnder(&setup.Account, choices.Context.Item)
 	if person != "" && at.Extent != locate.Named {
 		setup.Account.User = at.Platform + ":" + person
 	}

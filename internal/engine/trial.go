@@ -33,7 +33,7 @@ func (e *Engine) setUpTrial(ctx context.Context, p *plan) (err error) {
 	p.setup.Context = choice
 	p.setup.Strategy = library.Choice{}
 	p.setup.Language = ""
-	p.setup.Account.Context = item.Name
+	countUnder(&p.setup.Account, item)
 	p.setup.Account.Limited = true
 	p.setup.Model, err = e.modelOfTrial(ctx, p.request, p.setup.Model)
 	return err

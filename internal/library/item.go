@@ -76,6 +76,10 @@ type Item struct {
 
 	// CopyOf has the IDs of the originals whose name the item took when it was created.
 	CopyOf []string `json:"copy_of,omitempty"`
+	// Ancestor is the Lineage of the original that the item hid when it was created.
+	Ancestor string `json:"ancestor,omitempty"`
+	// FormerNames are what it and that original were called before, the latest last.
+	FormerNames []string `json:"former_names,omitempty"`
 	// Returns counts the times that a copy has taken its original's name back.
 	Returns int `json:"returns,omitempty"`
 	// RenamedUnshared marks a copy that had left its original's name when it was shared.

@@ -126,6 +126,7 @@ func (c *change) create(kind Kind, name string, equipment Equipment) (Item, erro
 	}
 	item := Item{ID: rand.Text()[:16], Kind: kind, Name: name, Source: sourceOf(c.shelf.team), Unshared: c.shelf.team == Global, Equipment: equipment}
 	item.CopyOf = c.shelf.originalsOf(item)
+	c.shelf.descend(&item)
 	c.catalog.add(item)
 	return item, nil
 }
@@ -246,7 +247,7 @@ func (l *Library) Rename(ctx context.Context, actor Actor, team string, item Ite
 		if c.shelf.IsConfigured(*entry) {
 			c.catalog.Configured = Ref{ID: entry.ID, Name: l.DefaultContext}
 		}
-		entry.Name = name
+		entry.rename(name)
 		c.auditItem("rename", *entry, former)
 		c.catalog.reindex()
 		return nil

@@ -30,6 +30,9 @@ type Account struct {
 	Team, Channel, User, Context, Model string
 	// Limited holds a turn outside chat to the limits of its context and its team.
 	Limited bool
+	// ContextID outlasts a rename, and FormerNames has the context's earlier names, one to a
+	// line and the latest last. Limits go by these. A Row has neither.
+	ContextID, FormerNames string
 }
 
 // Ledger is safe for concurrent use. Call Close before the store closes.
@@ -40,6 +43,8 @@ type Ledger struct {
 	meters store.Meters
 	limits Limits
 	log    *slog.Logger
+
+	settled settledDays
 
 	// flushing is held during writes, and guards unconfirmed and warned.
 	flushing      sync.Mutex
@@ -67,15 +72,9 @@ func (l *Ledger) Record(account Account, used Amount) {
 	model := strings.ReplaceAll(account.Model, separator, " ") // a program may name any
 	row := counter(account.Team, account.Channel, account.User, account.Context, model)
 	deltas := used.counters(row)
-	budgeted := false
-	for _, b := range l.limits.on(account) {
-		if b.TokensPerDay > 0 {
-			deltas[b.key] = used.Tokens()
-			budgeted = true
-		}
-	}
+	addForHolders(deltas, account, used)
 	l.add(sheetOf("usage", time.Now()), Kept, deltas)
-	if budgeted {
+	if l.isBudgeted(account) {
 		l.Flush()
 	}
 }
@@ -103,7 +102,7 @@ func (l *Ledger) RowsIn(ctx context.Context, span Span) ([]Row, error) {
 			return nil, err
 		}
 		for _, name := range slices.Sorted(maps.Keys(counts)) {
-			// Each account has a count of input. The shorter names are those of budgets.
+			// Each account has a count of input. The shorter names are those of holders.
 			if f := strings.Split(name, separator); len(f) == 6 && f[5] == "input" {
 				used := amountIn(counts, counter(f[:5]...))
 				rows = append(rows, Row{at.Format(time.DateOnly), Account{Team: f[0], Channel: f[1], User: f[2], Context: f[3], Model: f[4]}, used})

@@ -40,8 +40,8 @@ func TestEachLimitBindsItsOwnHolderUntilItResets(t *testing.T) {
 		limits      Limits
 		same, other Account
 	}{
-		"Your":           {Limits{User: limit}, Account{User: "asker"}, Account{Team: "team", Channel: "channel", User: "colleague", Context: "sre"}},
-		"This channel's": {Limits{Channel: limit}, Account{Channel: "channel", User: "colleague"}, Account{Team: "team", Channel: "other", User: "asker", Context: "sre"}},
+		"Your":           {Limits{User: limit}, Account{Team: "team", User: "asker"}, Account{Team: "team", Channel: "channel", User: "colleague", Context: "sre"}},
+		"This channel's": {Limits{Channel: limit}, Account{Team: "team", Channel: "channel", User: "colleague"}, Account{Team: "team", Channel: "other", User: "asker", Context: "sre"}},
 		"This context's": {Limits{Context: limit}, Account{Team: "team", User: "colleague", Context: "sre"}, Account{Team: "other", Channel: "channel", User: "asker", Context: "sre"}},
 		"This team's":    {Limits{Team: limit}, Account{Team: "team", User: "colleague"}, Account{Team: "other", Channel: "channel", User: "asker", Context: "sre"}},
 	} {
@@ -64,15 +64,15 @@ func TestEachLimitBindsItsOwnHolderUntilItResets(t *testing.T) {
 
 func TestARefusedTurnUsesUpNoNarrowerLimit(t *testing.T) {
 	withLedger(t, Limits{User: Limit{TurnsPerHour: 1}, Channel: Limit{TurnsPerHour: 1}}, func(t *testing.T, l *Ledger) {
-		admits(t, l, Account{Channel: "channel", User: "colleague"}, "")
+		admits(t, l, Account{Team: "team", Channel: "channel", User: "colleague"}, "")
 		admits(t, l, asker, "This channel's limit of 1 question an hour is reached. It resets at 01:00 UTC, in 1 hour.")
 		time.Sleep(time.Second)
-		admits(t, l, Account{Channel: "other", User: "asker"}, "")
+		admits(t, l, Account{Team: "team", Channel: "other", User: "asker"}, "")
 	})
 }
 
 func TestNoLimitAppliesOutsideChat(t *testing.T) {
-	withLedger(t, Limits{Team: Limit{1, 1}}, func(t *testing.T, l *Ledger) {
+	withLedger(t, Limits{Team: Limit{TurnsPerHour: 1, TokensPerDay: 1}}, func(t *testing.T, l *Ledger) {
 		for range 2 {
 			admits(t, l, Account{Team: "team"}, "")
 			l.Record(Account{Team: "team"}, Amount{Turns: 1, Input: 5, Output: 5})

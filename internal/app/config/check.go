@@ -36,6 +36,7 @@ func (c Config) checkTogether(needsModel bool) error {
 	if needsModel {
 		c.checkModel(&p)
 	}
+	c.checkBudgetsHavePrices(&p)
 	c.checkKey(&p)
 	c.checkListeners(&p)
 	return p.err()

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/parley/parley/internal/text"
 )
 
 var (
@@ -49,6 +51,14 @@ func checkForm(form, value string) (string, error) {
 	case "id":
 		id, err := match(anyID, value, "must be an ID, such as U0123ABCD or 123456789012345678, and not a name")
 		return strings.ToUpper(id), err
+	case "user":
+		id, err := checkForm("id", value)
+		if err != nil || !strings.ContainsAny(id[:1], "UW0123456789") {
+			return "", errors.New("name one person by their ID, such as U0123ABCD or 123456789012345678; a name or a group will not do")
+		}
+		return id, nil
+	case "context":
+		return text.Fold(value), nil
 	case "public-key":
 		return match(publicKey, strings.ToLower(value), "must be the 64 hex digits of the Public Key, under the app's General Information")
 	case "word":

@@ -40,6 +40,7 @@ func Load(sources Sources) (Config, error) {
 	c.checkPrices(&p)
 	c.checkCurrency(l, &p)
 	c.checkTeams(&p)
+	c.resolveTeamLimits(&p)
 	c.readMCPFile(l, &p)
 	c.checkServers(&p)
 	return c, p.err()

@@ -53,6 +53,11 @@ func (h statusCommands) status(ctx context.Context, c *call) (Result, error) {
 	if setup.Model.Problem == "" {
 		lines = append(lines, "**Price:** "+markdown.Escape(currency.DescribePrice(model.Price)))
 	}
+	budgets, err := h.budgetLines(ctx, setup.Account)
+	if err != nil {
+		return Result{}, err
+	}
+	lines = append(lines, budgets...)
 	if model.Window.Tokens > 0 {
 		lines = append(lines, "**Window:** "+markdown.Escape(model.Window.String()))
 	}

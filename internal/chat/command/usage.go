@@ -2,7 +2,6 @@ package command
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/parley/parley/internal/engine"
@@ -24,6 +23,9 @@ func (h statusCommands) usage(ctx context.Context, c *call, setup engine.Setup) 
 		return Result{}, err
 	}
 	own := setup.Account
+	if own.User != "" { // a person can be in several teams, and has a budget in each
+		rows = usage.OfTeam(rows, own.Team)
+	}
 	sums := usageSums{rows: rows, spans: shown, currency: h.engine.Usage.Currency}
 	lines := []string{sums.line("You", func(a usage.Account) bool { return a.User == own.User })}
 	if c.inChannel() {
@@ -32,11 +34,16 @@ func (h statusCommands) usage(ctx context.Context, c *call, setup engine.Setup) 
 	if c.standing.Admin && c.at.Extent != locate.Named {
 		lines = append(lines, sums.line("This team", func(a usage.Account) bool { return a.Team == own.Team }))
 	}
-	budgets, err := h.engine.Usage.Budgets(ctx, own)
+	budgets, err := h.budgetLines(ctx, own)
+	return Result{Text: strings.Join(append(lines, budgets...), "\n") + "\n\nDays start at 00:00 UTC."}, err
+}
+
+func (h statusCommands) budgetLines(ctx context.Context, account usage.Account) (lines []string, err error) {
+	budgets, err := h.engine.Usage.Budgets(ctx, account)
 	for _, budget := range budgets {
-		lines = append(lines, fmt.Sprintf("**%s budget:** %d of %d tokens used today", budget.Holder, budget.Used, budget.Tokens))
+		lines = append(lines, "**"+budget.Holder.Whose()+" budget:** "+markdown.Escape(budget.Progress()))
 	}
-	return Result{Text: strings.Join(lines, "\n") + "\n\nDays start at 00:00 UTC."}, err
+	return lines, err
 }
 
 // usageSpans returns the spans to show, and one that covers them all.

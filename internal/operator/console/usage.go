@@ -17,6 +17,7 @@ type usageView struct {
 	Total    usage.Amount
 	Daily    dayChart
 	Rankings []ranking
+	Budgets  budgetList
 }
 
 // Spans are those on offer, and the one shown.
@@ -81,6 +82,9 @@ func chartUsage(v *visit) (usageView, error) {
 		label = func(cost int64) string { return usage.Money(cost).Decimal() }
 	}
 	view.Daily = chartDays(daily.Groups, span, measure, label)
+	if view.Budgets, err = listBudgets(v); err != nil {
+		return view, err
+	}
 	view.Rankings, err = rankUsage(v, rows, measure)
 	return view, err
 }
