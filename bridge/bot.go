@@ -24,7 +24,7 @@ var botLimits = chat.Limits{Concurrency: 2000, Attempts: 5, SessionDepth: 50, To
 
 // BotConfig describes a [Bot].
 type BotConfig struct {
-	// Adapters has one for each platform, and at least one.
+	// Adapters has one for each platform or Slack app, and at least one.
 	Adapters []adapters.Adapter
 	Access   Access
 }

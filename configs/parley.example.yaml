@@ -8,6 +8,8 @@
 # slack:
 #   bot_token_file: /run/secrets/slack_bot_token
 #   app_token_file: /run/secrets/slack_app_token
+#   workspaces: # further apps, one for each workspace
+#     labs: {bot_token_file: /run/secrets/labs_bot, app_token_file: /run/secrets/labs_app}
 
 model:
   base_url: http://localhost:11434/v1 # any OpenAI-compatible server

@@ -31,12 +31,13 @@ groups:
         annotations:
           summary: Redis may lose Parley's data. Run parley doctor.
 
+      # "to" is a platform, or one Slack app such as slack.workspaces.acme. /readyz passes while another app works.
       - alert: ParleyRefused
         expr: max by (to) (parley_trouble{cause="refused"})
         for: 1m
         labels: {severity: critical}
         annotations:
-          summary: "{{ $labels.to }} refuses Parley's token or settings. /readyz names the fix."
+          summary: "The token or settings of {{ $labels.to }} are refused. /readyz names the fix."
 
       - alert: ParleyInstanceDisconnected
         expr: parley_connected == 0 and on (to) max by (to) (parley_connected) == 1

@@ -165,6 +165,7 @@ func assemble(config Config, adapter *platform.Adapter, wake func()) *connection
 	records := config.Backend.Records()
 	consents := entry.Consents{Requests: consent.Requests{Records: records}, Due: entry.Due{Queue: entries, Records: records}, Wake: wake}
 	c := &connection{adapter: adapter, log: log}
+	guard.IsStopped = func() bool { return !c.canDeliver() }
 	c.intake = &intake.Intake{
 		Queue: entries, Gate: guard, History: editor, Replies: replies, Engine: config.Engine, Mutes: config.Runner.Mutes, Wake: wake, Log: log,
 		Consents:  consents,

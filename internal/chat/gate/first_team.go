@@ -65,6 +65,10 @@ func (g *Gate) settleFirstTeam(ctx context.Context, team string) error {
 		if other == g {
 			continue
 		}
+		if other.IsStopped != nil && other.IsStopped() {
+			// It has been reported, and asking it again would slow every message here.
+			return g.Library.NoteTeams(ctx, served)
+		}
 		briefly, cancel := context.WithTimeout(ctx, LookupTimeout)
 		teams, err := other.servedTeams(briefly)
 		cancel()

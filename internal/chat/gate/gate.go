@@ -40,7 +40,9 @@ type Gate struct {
 	Names   *names.Directory
 	Runner  *command.Runner
 	Log     *slog.Logger
-	// All has the gate of each platform that the bot serves, this one included.
+	// IsStopped, if set, reports whether the adapter has stopped or its token is refused.
+	IsStopped func() bool
+	// All has the gate of each adapter that the bot serves, this one included.
 	All []*Gate
 }
 

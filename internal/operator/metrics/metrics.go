@@ -125,7 +125,7 @@ func (m *Metrics) Handler(health func(context.Context) []chat.Part) http.Handler
 func (m *Metrics) readHealth(with promauto.Factory, parts []chat.Part) {
 	connected := with.NewGaugeVec(prometheus.GaugeOpts{Name: "parley_connected", Help: "1 while the store or a platform works, else 0."}, []string{"to"})
 	trouble := with.NewGaugeVec(prometheus.GaugeOpts{Name: "parley_trouble", Help: "1 for the cause while the store or a platform does not work, or the store may lose data."}, []string{"to", "cause"})
-	for i, part := range parts {
+	for _, part := range parts {
 		if part.Cause == Lossy {
 			trouble.WithLabelValues(parts[0].Name, string(Lossy)).Set(1)
 			continue
@@ -136,8 +136,8 @@ func (m *Metrics) readHealth(with promauto.Factory, parts []chat.Part) {
 		} else {
 			trouble.WithLabelValues(part.Name, string(part.Cause)).Set(1)
 		}
-		if i > 0 {
-			m.startAtZero(part.Name)
+		if part.Platform != "" {
+			m.startAtZero(part.Platform)
 		}
 	}
 }

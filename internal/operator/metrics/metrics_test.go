@@ -33,7 +33,7 @@ func scrape(t *testing.T, m *Metrics, storeTrouble string) string {
 	t.Helper()
 	response := httptest.NewRecorder()
 	m.Handler(func(context.Context) []chat.Part {
-		return []chat.Part{{Name: "store", Trouble: storeTrouble}, {Name: "slack"}, {Name: "discord", Trouble: "connecting"}}
+		return []chat.Part{{Name: "store", Trouble: storeTrouble}, {Name: "slack", Platform: "slack"}, {Name: "discord", Platform: "discord", Trouble: "connecting"}}
 	}).ServeHTTP(response, httptest.NewRequest(http.MethodGet, "/metrics", nil))
 	if response.Code != http.StatusOK {
 		t.Fatalf("status %d: %s", response.Code, response.Body)
