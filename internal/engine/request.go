@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"strings"
+	"time"
 
 	"github.com/parley/parley/internal/engine/prompt"
 	"github.com/parley/parley/internal/library"
@@ -77,6 +78,8 @@ type Chat struct {
 	AskerIs func(ctx context.Context, id string) (bool, error)
 	// Setting is what the model is told of where it is.
 	Setting prompt.Setting
+	// Zone, if set, takes the place of the asker's time zone.
+	Zone *time.Location
 	// Subject is the platform's thread so far, for a task on the thread. It is not
 	// stored. If it is empty, the session's history serves.
 	Subject string

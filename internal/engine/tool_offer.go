@@ -65,6 +65,7 @@ func (t *toolbox) offerSets(ctx context.Context, p *plan) error {
 	if p.request.Asker != "" {
 		t.call.Platform = at.Platform
 		t.call.Place = at.Place
+		t.call.Zone = p.request.Zone
 		t.call.Person = t.journal.live.Progress.Asker
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"time"
 
 	"github.com/parley/parley/adapters"
 )
@@ -60,6 +61,8 @@ type Call struct {
 	Team      string
 	Place     adapters.Place
 	Person    adapters.Person
+	// Zone, if set, takes the place of the person's time zone.
+	Zone *time.Location
 	// Written has the text of each message that a person wrote in the thread, this turn's
 	// included. It has nothing from a bot, a file, a summary or a tool.
 	Written []string

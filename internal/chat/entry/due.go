@@ -65,11 +65,10 @@ func (d Due) Sweep(ctx context.Context) (queued int, err error) {
 	if err != nil || len(page) == 0 || page[0].Name > end {
 		return 0, err
 	}
-	stats, err := d.Queue.Store.Stats(ctx)
+	room, err := d.Queue.roomForDue(ctx)
 	if err != nil {
 		return 0, err
 	}
-	room := (d.Queue.TotalDepth+1)/2 - stats.Entries
 	for record, err := range store.ScanAll(ctx, d.Records, dueTable, d.prefix()) {
 		if err != nil || record.Name > end || queued >= room {
 			return queued, err
@@ -82,15 +81,19 @@ func (d Due) Sweep(ctx context.Context) (queued int, err error) {
 	return queued, nil
 }
 
+// roomForDue is how many entries the queue takes before it is half full.
+func (q *Queue) roomForDue(ctx context.Context) (int, error) {
+	stats, err := q.Store.Stats(ctx)
+	return (q.TotalDepth+1)/2 - stats.Entries, err
+}
+
 func (d Due) enqueue(ctx context.Context, record store.Record) error {
 	due, err := store.Decode[dueEntry](record)
 	if err != nil {
 		return err
 	}
-	// The queue would remember a refusal for depth, and never take this ID again.
-	const unlimited = 1 << 30
 	_, err = d.Queue.Store.Enqueue(ctx, queue.Offer{
-		Lane: due.Lane, Session: due.Session, Entry: queue.Entry{ID: due.ID, Payload: due.Payload}, SessionDepth: unlimited, TotalDepth: unlimited,
+		Lane: due.Lane, Session: due.Session, Entry: queue.Entry{ID: due.ID, Payload: due.Payload}, SessionDepth: noDepthLimit, TotalDepth: noDepthLimit,
 	})
 	if err != nil {
 		return fmt.Errorf("queue a due entry: %w", err)

@@ -40,9 +40,10 @@ const (
 	KindDecision   Kind = "decision"   // approve or deny a call, and go on with its turn
 	KindWithdrawal Kind = "withdrawal" // end a request for approval that nobody has decided
 	KindChecks     Kind = "checks"     // run a context's checks
+	KindRun        Kind = "run"        // start a schedule's run
 )
 
-var kinds = []Kind{KindMessage, KindQuestion, KindCommand, KindRefusal, KindRevision, KindDecision, KindWithdrawal, KindChecks}
+var kinds = []Kind{KindMessage, KindQuestion, KindCommand, KindRefusal, KindRevision, KindDecision, KindWithdrawal, KindChecks, KindRun}
 
 // Entry is one item of the queue.
 type Entry struct {
@@ -69,6 +70,8 @@ type Entry struct {
 	Decision   *consent.Decision   `json:"decision,omitempty"`
 	Withdrawal *consent.Withdrawal `json:"withdrawal,omitempty"`
 	Checks     *library.Ref        `json:"checks,omitempty"`
+	// Run is set for KindRun, and for the question that such an entry leads to.
+	Run *Run `json:"run,omitempty"`
 
 	// Decode sets these. Restored marks an entry that came back from a backup, and Fault
 	// says why this release cannot read it.
@@ -166,6 +169,9 @@ func Decode(stored []queue.Entry) (entries []Entry, unreadable *Entry) {
 func decode(stored queue.Entry) (Entry, error) {
 	e := Entry{ID: stored.ID, Age: stored.Age, Restored: queue.IsRestored(stored.Payload)}
 	err := json.Unmarshal(stored.Payload, &e)
+	if e.Run != nil && e.Run.Restored {
+		e.Restored = true
+	}
 	if e.Message.Missed {
 		e.Age = max(e.Age, time.Since(e.Message.Sent))
 	}
@@ -183,7 +189,7 @@ func decode(stored queue.Entry) (Entry, error) {
 
 func (e Entry) lacksItsPart() bool {
 	return e.Kind == KindRevision && e.Revision == nil || e.Kind == KindDecision && e.Decision == nil || e.Kind == KindWithdrawal && e.Withdrawal == nil ||
-		e.Kind == KindChecks && e.Checks == nil
+		e.Kind == KindChecks && e.Checks == nil || e.Kind == KindRun && e.Run == nil
 }
 
 // kindInFormat1 tells the kind by the field that is set, since format 1 stores none.

@@ -110,8 +110,9 @@ func (q *Queue) Installation() platform.Installation {
 	return q.Adapter.Installed.Installation()
 }
 
-func (q *Queue) installationLane() string {
-	self := q.Installation()
+func (q *Queue) installationLane() string { return q.laneOf(q.Installation()) }
+
+func (q *Queue) laneOf(self platform.Installation) string {
 	if self.ID == "" {
 		return ""
 	}

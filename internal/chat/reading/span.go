@@ -14,6 +14,10 @@ import (
 
 // learnZone leaves the zone at UTC if the platform gives none. A result names its zone.
 func (r *read) learnZone(ctx context.Context) {
+	if r.call.Zone != nil {
+		r.zone = r.call.Zone
+		return
+	}
 	asker, _ := r.adapter.Person(ctx, r.call.Place, r.call.Person.ID)
 	if zone, err := time.LoadLocation(asker.Zone); err == nil {
 		r.zone = zone

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/health/panics"
 	"github.com/parley/parley/internal/markdown"
 	"github.com/parley/parley/internal/platform"
@@ -59,7 +60,7 @@ func (v view) markdown() string {
 func (r *Reply) StartPreview(ctx context.Context) *Preview {
 	p := &Preview{reply: r, done: make(chan struct{})}
 	p.active, p.end = context.WithCancel(context.Background())
-	if r.sender.Adapter.Pacer != nil {
+	if r.sender.Adapter.Pacer != nil && !r.NoPreview {
 		p.timer = time.AfterFunc(previewDelay, func() {
 			defer close(p.done)
 			if err := panics.Catch(func() error { return p.run(ctx) }); err != nil && ctx.Err() == nil {
@@ -192,9 +193,11 @@ func (r *Reply) previewSlot(i int) store.Slot {
 }
 
 // lastEdit is the slot of message i's last edit. A successor has the same one.
-func (r *Reply) lastEdit(i int) store.Slot {
-	budget := r.sender.Adapter.Pacer.EditBudget(r.Place)
-	return store.Slot{Pool: "edits/" + r.sender.OwnLane() + "/" + budget.Pool, Holder: r.Ref + "-" + strconv.Itoa(i), Limit: budget.Uses, TTL: budget.Window}
+func (r *Reply) lastEdit(i int) store.Slot { return r.editSlot(r.Place, r.Ref+"-"+strconv.Itoa(i)) }
+
+func (r *Reply) editSlot(place adapters.Place, holder string) store.Slot {
+	budget := r.sender.Adapter.Pacer.EditBudget(place)
+	return store.Slot{Pool: "edits/" + r.sender.OwnLane() + "/" + budget.Pool, Holder: holder, Limit: budget.Uses, TTL: budget.Window}
 }
 
 // spendReservations turns each reservation into an edit just made, which frees

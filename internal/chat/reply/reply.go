@@ -50,6 +50,8 @@ type Reply struct {
 	Posted Posted
 	// Turn is what the buttons apply to. It is Ref, unless the reply goes on with an earlier turn.
 	Turn string
+	// NoPreview keeps the text out of chat until it is whole.
+	NoPreview bool
 
 	sender *Sender
 	asker  adapters.Message

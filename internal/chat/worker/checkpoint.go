@@ -35,6 +35,8 @@ type checkpoint struct {
 	Recorded bool `json:"recorded,omitempty"`
 	// Request is the one that the anchor decides, once its author's right has been checked.
 	Request *consent.Request `json:"request,omitempty"`
+	// RunShown says where a scheduled run's answer goes, once that is chosen.
+	RunShown string `json:"run_shown,omitempty"`
 }
 
 // Save renews the lease and stores the job's progress.
@@ -77,6 +79,11 @@ func (j *job) resume() {
 // answeredSinceBackup reports whether a restored entry, of whose answer the store knows
 // nothing, has a finished reply in chat.
 func (j *job) answeredSinceBackup(ctx context.Context) (bool, error) {
+	if j.reply.Posted.FromBackup && j.isAnsweringRun() {
+		if answered, err := j.headingHasAnswer(ctx); answered || err != nil {
+			return answered, err
+		}
+	}
 	if !j.reply.Posted.FromBackup || j.worker.Queue.Adapter.Finder == nil {
 		return false, nil
 	}

@@ -4,22 +4,39 @@ import (
 	"context"
 	"time"
 
+	"github.com/parley/parley/internal/health/panics"
 	"github.com/parley/parley/internal/platform/pause"
 )
 
-// dueInterval is the time between two looks for entries that have come due.
-const dueInterval = time.Minute
+// The times between two looks for scheduled runs, and for other entries, that have come due.
+const runInterval, dueInterval = 2 * time.Second, time.Minute
 
-// WatchDue queues the entries whose time has come, such as the expiry of a request for
-// approval. It returns when ctx ends.
+// WatchDue queues the entries whose time has come: scheduled runs, and the expiry of a request
+// for approval. It returns when ctx ends.
 func (w *Worker) WatchDue(ctx context.Context) {
-	for pause.For(ctx, dueInterval) {
-		queued, err := w.Consents.Due.Sweep(ctx)
-		if err != nil && ctx.Err() == nil {
-			w.Log.Warn("could not queue the entries that are due", "error", err)
+	const looksPerDue = int(dueInterval / runInterval)
+	for look := 1; pause.For(ctx, runInterval); look++ {
+		// A lasting failure is logged once a minute.
+		isMinute := look%looksPerDue == 0
+		if isMinute {
+			w.sweep(ctx, w.Consents.Due.Sweep, true)
 		}
-		if queued > 0 {
-			w.Consents.Wake()
+		if len(w.lanes()) > 0 {
+			w.sweep(ctx, w.Runs.Sweep, isMinute)
 		}
+	}
+}
+
+func (w *Worker) sweep(ctx context.Context, enqueue func(context.Context) (int, error), logsFailure bool) {
+	var queued int
+	err := panics.Catch(func() (err error) {
+		queued, err = enqueue(ctx)
+		return err
+	})
+	if err != nil && ctx.Err() == nil && logsFailure {
+		w.Log.Warn("could not queue the entries that are due", "error", err)
+	}
+	if queued > 0 {
+		w.Consents.Wake()
 	}
 }

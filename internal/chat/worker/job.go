@@ -58,6 +58,7 @@ func (w *Worker) newJob(held *lease.Lease, log *slog.Logger, waiting []entry.Ent
 	if progress.Request != nil {
 		j.reply.Turn = progress.Request.Turn
 	}
+	j.reply.NoPreview = j.isAnsweringRun() // nobody waits for it
 	j.resume()
 	return j
 }
@@ -93,6 +94,9 @@ func batchAround(waiting []entry.Entry, anchor int) (batch []entry.Entry) {
 func (j *job) run(ctx context.Context) (ending, error) {
 	switch {
 	case j.anchor.Withdrawn && !j.begun: // a begun job may have left text in chat or in the store
+		if j.isAnsweringRun() {
+			return j.end(outcome.Withdrawn), j.endRun(ctx, outcome.Withdrawn)
+		}
 		return j.end(outcome.Withdrawn), nil
 	case j.anchor.Kind == entry.KindRevision:
 		if err := j.held.Check(ctx); err != nil {
@@ -101,11 +105,18 @@ func (j *job) run(ctx context.Context) (ending, error) {
 		return j.end(outcome.Revised), j.revise(ctx)
 	case j.anchor.Kind == entry.KindWithdrawal:
 		return j.runWithdrawal(ctx)
-	case j.attemptsPastCap() > 0:
-		return j.respondPastCap(ctx)
-	default:
-		return j.respond(ctx)
+	case j.isStartingRun():
+		return j.startRun(ctx)
 	}
+	respond := j.respond
+	if j.attemptsPastCap() > 0 {
+		respond = j.respondPastCap
+	}
+	ended, err := respond(ctx)
+	if err == nil && j.isAnsweringRun() {
+		err = j.endRun(ctx, ended.record.Outcome)
+	}
+	return ended, err
 }
 
 // respond does a job that ends in a reply.

@@ -9,7 +9,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/parley/parley/internal/chat/entry"
 	"github.com/parley/parley/internal/chat/reply"
+	"github.com/parley/parley/internal/chat/schedule"
 	"github.com/parley/parley/internal/store/lease"
 )
 
@@ -40,7 +42,11 @@ func NewPool(leases *lease.Keeper, concurrency int, log *slog.Logger) *Pool {
 }
 
 // Add gives the pool a platform's worker. It must come before Run.
-func (p *Pool) Add(w *Worker) { p.workers = append(p.workers, w) }
+func (p *Pool) Add(w *Worker) {
+	book := schedule.Book{Records: w.Consents.Due.Records, Library: w.Engine.Library, Teams: w.Queue.Rules.Teams}
+	w.Runs = &entry.Runs{Queue: w.Queue, Book: book, AtOnce: min(max(p.concurrency/4, 1), entry.MaxRunsAtOnce)}
+	p.workers = append(p.workers, w)
+}
 
 // Wake tells the pool that there may be work. It does not block.
 func (p *Pool) Wake() {

@@ -11,6 +11,7 @@ import (
 	"github.com/parley/parley/internal/chat/entry"
 	"github.com/parley/parley/internal/chat/gate"
 	"github.com/parley/parley/internal/chat/history"
+	"github.com/parley/parley/internal/chat/schedule/when"
 	"github.com/parley/parley/internal/engine"
 	"github.com/parley/parley/internal/platform"
 	"github.com/parley/parley/internal/session"
@@ -77,6 +78,9 @@ func (j *job) newRequestBuilder(ctx context.Context, view session.View) (*reques
 	w, question := j.worker, j.question()
 	asker := j.anchor.Message.Author.ID
 	chat := engine.Chat{Entry: j.anchor.ID, Asker: asker, AskerIs: w.Gate.Is(j.at, asker)}
+	if run := j.anchor.Run; run != nil {
+		chat.Zone = when.Rule{Zone: run.Zone}.Location()
+	}
 	if err := j.dropOthers(ctx, view, chat); err != nil {
 		return nil, err
 	}

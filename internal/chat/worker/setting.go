@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -36,7 +37,7 @@ func (b *requestBuilder) addSetting(ctx context.Context) {
 	for i := range b.request.Input {
 		message := &b.request.Input[i]
 		if !message.Sent.IsZero() {
-			message.Sent = message.Sent.In(zone)
+			message.Sent = message.Sent.In(cmp.Or(b.request.Zone, zone))
 		}
 		if message.Author.ID == b.request.Asker && message.Author.Name == "" {
 			message.Author.Name = asker.Name

@@ -51,6 +51,8 @@ func (j *job) turn(ctx context.Context) (ending, error) {
 		return j.end(outcome.Delivered, j.batchIDs()...), j.settleTurn(ctx, "")
 	case errors.Is(err, errWithdrawn):
 		return j.withdraw(ctx)
+	case errors.Is(err, errRunCancelled):
+		return j.cancelRun(ctx)
 	case errors.Is(err, errCommandEdited):
 		j.anchor.Edited = false
 		j.progress.Result = nil
@@ -77,6 +79,9 @@ func (j *job) prepareTurn(ctx context.Context, view session.View) (wrote bool, e
 	}
 	if forgotten, err := j.dropForgotten(ctx); forgotten || j.anchor.Withdrawn || err != nil {
 		return false, cmp.Or(err, errWithdrawn)
+	}
+	if err := j.checkRunWanted(ctx); err != nil {
+		return false, err
 	}
 	if j.begun && j.anchor.Edited && j.progress.Result != nil && !j.progress.Recorded {
 		return false, errCommandEdited
@@ -120,7 +125,8 @@ func (j *job) stream(ctx context.Context, attempt *engine.Attempt, b *requestBui
 	if j.attemptsPastCap() > 0 {
 		return attempt.Fail(b.request, outcome.GaveUp, noticeGaveUp, errors.New("too many attempts")), nil
 	}
-	if !slices.ContainsFunc(j.batch, func(e entry.Entry) bool { return e.Age < j.worker.MaxAge }) {
+	// A scheduled run has a window of its own.
+	if !slices.ContainsFunc(j.batch, func(e entry.Entry) bool { return e.Age < j.worker.MaxAge || e.Run != nil }) {
 		return attempt.Fail(b.request, outcome.GaveUp, noticeTooOld, errors.New("waited longer than queue.max_age")), nil
 	}
 	answering, stop := context.WithCancelCause(ctx)

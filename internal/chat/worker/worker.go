@@ -57,6 +57,8 @@ type Worker struct {
 	CanDeliver func() bool
 	// Finished is told the ID of each entry that has its outcome.
 	Finished func(id string)
+	// Runs is set by Pool.Add, since runs get a share of the pool.
+	Runs *entry.Runs
 }
 
 // ending is how a job ended, and the IDs of the entries that it dealt with.

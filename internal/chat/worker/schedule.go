@@ -1,0 +1,170 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/parley/parley/internal/chat/entry"
+	"github.com/parley/parley/internal/chat/gate"
+	"github.com/parley/parley/internal/chat/reply"
+	"github.com/parley/parley/internal/chat/schedule"
+	"github.com/parley/parley/internal/platform/pause"
+	"github.com/parley/parley/internal/refusal"
+	"github.com/parley/parley/internal/session/outcome"
+)
+
+// This file has the job that starts a schedule's run. Each of its steps can be repeated.
+
+// startRun posts a due run's heading and queues that as the author's question, unless the run
+// is no longer wanted, is too late, or may not be made.
+func (j *job) startRun(ctx context.Context) (ending, error) {
+	how, err := j.tryRun(ctx)
+	if err != nil {
+		return ending{}, err
+	}
+	if how != outcome.RunStarted {
+		j.releaseRun(ctx)
+	}
+	return j.end(how), nil
+}
+
+func (j *job) tryRun(ctx context.Context) (how string, err error) {
+	book, run := j.worker.Runs.Book, j.anchor.Run.Run
+	s, err := book.Get(ctx, j.anchor.Run.Schedule)
+	switch {
+	case err != nil:
+		return "", err
+	case s != nil && s.IsPausedBy(run):
+		return outcome.NotAllowed, j.tellOfPause(ctx, *s)
+	case s == nil || s.Paused != nil || s.IsSettled(run):
+		return outcome.Withdrawn, nil
+	}
+	now, err := book.Now(ctx)
+	if err != nil {
+		return "", err
+	}
+	if j.begun || j.anchor.Restored {
+		heading, err := j.findHeading(ctx)
+		if heading.ID != "" {
+			return outcome.RunStarted, j.askRun(ctx, *s, heading.ID, now)
+		}
+		if err != nil && !run.IsLate(now) {
+			return "", err
+		}
+	}
+	switch {
+	case s.IsOvertaken(run, now):
+		return outcome.RunSkipped, nil
+	case run.IsLate(now):
+		if err := j.tellAuthor(ctx, *s, "skipped", j.skippedNotice(*s)); err != nil {
+			return "", err
+		}
+		return outcome.RunSkipped, book.Skip(ctx, j.anchor.Run.Ticket)
+	}
+	err = j.checkAuthor(ctx)
+	if err == nil {
+		err = j.postHeading(ctx, *s)
+	}
+	if refused, ok := refusal.From(err); ok {
+		return outcome.NotAllowed, j.pauseSchedule(ctx, refused.Message)
+	}
+	if err != nil {
+		return "", err
+	}
+	return outcome.RunStarted, j.askRun(ctx, *s, j.reply.MessageIDs()[0], now)
+}
+
+// checkAuthor returns a refusal unless the author could add the schedule now. A lookup that
+// fails for any other cause postpones the run.
+func (j *job) checkAuthor(ctx context.Context) error {
+	looking, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	err := j.lookUpAuthor(looking)
+	if denied, ok := errors.AsType[*gate.DeniedError](err); ok {
+		err = denied.Cause
+		if refused, ok := refusal.From(err); ok {
+			return refusal.New(refusal.Forbidden, "The access rules refuse its author there: %q", refused.Message)
+		}
+	}
+	if _, isRefusal := refusal.From(err); err == nil || isRefusal {
+		return err
+	}
+	if reply.IsRefused(err) {
+		return refusal.New(refusal.Forbidden, "I cannot look up its channel or its author. %s", reply.Reason(err))
+	}
+	return postponedBy(fmt.Errorf("check a schedule's author: %w", err))
+}
+
+func (j *job) lookUpAuthor(ctx context.Context) error {
+	adapter, place, author := j.worker.Queue.Adapter, j.at.Place, j.anchor.Message.Author.ID
+	profile, err := adapter.Person(ctx, place, author)
+	if err != nil {
+		return err
+	}
+	if profile.Gone {
+		return refusal.New(refusal.Forbidden, "Its author has left.")
+	}
+	if adapter.Browser != nil && !place.Direct {
+		readers, err := adapter.Browser.Readership(ctx, place, author)
+		if err != nil {
+			return err
+		}
+		if !readers.Person {
+			return refusal.New(refusal.Forbidden, "Its channel is gone, or its author or I can no longer read it.")
+		}
+	}
+	_, standing, err := j.worker.Gate.Admit(ctx, j.at, author)
+	if err == nil && !standing.Admin {
+		return refusal.New(refusal.Forbidden, "Its author is no longer an admin.")
+	}
+	return err
+}
+
+func postponedBy(err error) error { return &reply.PostponedError{Cause: err, Wait: pause.AskedBy(err)} }
+
+// postHeading returns a refusal if the platform will never take the post.
+func (j *job) postHeading(ctx context.Context, s schedule.Schedule) error {
+	// From this checkpoint on, a successor looks for the post.
+	if err := j.Save(ctx); err != nil {
+		return err
+	}
+	err := j.reply.Deliver(ctx, j.headingOf(ctx, s))
+	if reply.IsRefused(err) {
+		return refusal.New(refusal.Forbidden, "I cannot post in its channel. %s", reply.Reason(err))
+	}
+	if err != nil {
+		return err
+	}
+	return j.Save(ctx)
+}
+
+// askRun hands the run over to the job of its question.
+func (j *job) askRun(ctx context.Context, s schedule.Schedule, headingID string, now time.Time) error {
+	w := j.worker
+	run := entry.Run{Ticket: j.anchor.Run.Ticket, Heading: j.headingOf(ctx, s), Zone: s.Rule.Zone}
+	run.Restored = j.anchor.Restored
+	started := j.anchor
+	started.Message.Author = j.authorOf(ctx, s)
+	if err := w.Runs.Ask(ctx, started, headingID, run, s.Text, now); err != nil {
+		return err
+	}
+	w.Consents.Wake()
+	return w.Runs.Book.Started(ctx, run.Ticket, w.Queue.Installation().ID)
+}
+
+func (j *job) pauseSchedule(ctx context.Context, reason string) error {
+	s, err := j.worker.Runs.Book.Pause(ctx, j.anchor.Run.Ticket, reason)
+	if err != nil || s == nil || !s.IsPausedBy(j.anchor.Run.Run) {
+		return err
+	}
+	return j.tellOfPause(ctx, *s)
+}
+
+// releaseRun only logs a failure, since a run's place frees itself in the end.
+func (j *job) releaseRun(ctx context.Context) {
+	if err := j.worker.Runs.Release(ctx, j.anchor.Run.Ticket); err != nil {
+		j.log.Warn("could not free a scheduled run's place", "error", err)
+	}
+}
