@@ -112,3 +112,9 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Token use is unusually high. Run parley usage --by user --days 1.
+
+      - alert: ParleyBudgetNearlyUsed
+        expr: max by (kind, budget) (parley_budget_fullest_ratio{kind=~"team|context"}) >= 0.8
+        labels: {severity: warning}
+        annotations:
+          summary: "A {{ $labels.kind }} has used 80% of its {{ $labels.budget }}. The console's overview says which."

@@ -35,6 +35,7 @@ type Adapter struct {
 	Pacer           Pacer
 	Recaller        Recaller
 	Rechecker       Rechecker
+	Roster          Roster
 	Whisperer       Whisperer
 	WorkspaceLister WorkspaceLister
 }
@@ -62,6 +63,7 @@ func WithAbilities(adapter adapters.Adapter) *Adapter {
 		Pacer:           ability[Pacer](adapter, nil),
 		Recaller:        ability[Recaller](adapter, nil),
 		Rechecker:       ability[Rechecker](adapter, nil),
+		Roster:          ability[Roster](adapter, nil),
 		Whisperer:       ability[Whisperer](adapter, nil),
 		WorkspaceLister: ability[WorkspaceLister](adapter, nil),
 	}

@@ -51,6 +51,12 @@ func afterATurn() *Metrics {
 	m.Outcome("slack", outcome.Delivered)
 	m.Takeover("slack")
 	m.WatchServer(tools.BuiltIn("desk"))
+	m.WatchBudgets(func(context.Context) (budgets []usage.Budget, err error) {
+		for _, used := range []int64{90, 80, 79} {
+			budgets = append(budgets, usage.Budget{Holder: usage.Holder{Kind: usage.ByUser}, Measure: usage.MonthlyCost, Used: used, Size: 100})
+		}
+		return budgets, nil
+	})
 	return m
 }
 
@@ -67,6 +73,8 @@ func TestAScrapeShowsWhatWasObservedAndTheStateNow(t *testing.T) {
 		`parley_unpriced_tokens_total{model="other"} 9`,
 		`parley_outcomes_total{outcome="delivered",platform="slack"} 1`,
 		`parley_outcomes_total{outcome="gave up",platform="discord"} 0`,
+		`parley_budget_fullest_ratio{budget="cost_per_month",kind="user"} 0.9`,
+		`parley_budgets_nearly_used{budget="cost_per_month",kind="user"} 2`,
 		`parley_takeovers_total{platform="slack"} 1`,
 		`parley_tool_calls_total{ending="unknown",set="desk"} 0`,
 		`parley_connected{to="store"} 1`, `parley_connected{to="discord"} 0`,
