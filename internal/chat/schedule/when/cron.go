@@ -41,7 +41,7 @@ func (r *reader) leadingCron(fields []string) (line string, length int) {
 	if len(fields) == 0 {
 		return "", 0
 	}
-	if line := cronShorthand(plain(fields[0])); line != "" {
+	if line := cronShorthand(strings.TrimRight(plain(fields[0]), ":,")); line != "" {
 		return line, 1
 	}
 	numeric := 0
