@@ -60,6 +60,10 @@ func (t table) parse(request Request) (Spec, map[string]string, error) {
 			value = wholePhrase(request.Args[arg.Name])
 		case arg.Text:
 			value, rest = trimText(rest), ""
+		case arg.cut != nil && strings.TrimSpace(rest) != "":
+			if value, rest, err = arg.cut(rest); err != nil {
+				return spec, args, err
+			}
 		case i == len(spec.Args)-1:
 			value, rest = wholePhrase(withoutFiller(rest, arg.Filler)), ""
 		default:

@@ -32,6 +32,8 @@ type Spec struct {
 	everyday bool
 	// attaches is set if files are what it is about.
 	attaches bool
+	// givesBack is set if a refusal repeats what was typed, which a slash command would lose.
+	givesBack bool
 	// erases is set if what it does cannot be taken back.
 	erases bool
 	needs  need
@@ -64,6 +66,8 @@ type Arg struct {
 	Filler string
 	// Syntax replaces the argument's name in the help.
 	Syntax string
+	// cut, if set, finds where an argument of several words ends, with or without quotes.
+	cut func(line string) (value, rest string, err error)
 	// suggest lists the values that the argument can take, if they are known.
 	suggest func(context.Context, *call) ([]string, error)
 	// open is set if a value that suggest does not list is as good as one it does.

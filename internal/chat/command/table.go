@@ -5,7 +5,10 @@
 // subject, and a row in docs/commands.md.
 package command
 
-import "github.com/parley/parley/internal/engine"
+import (
+	"github.com/parley/parley/internal/chat/schedule/when"
+	"github.com/parley/parley/internal/engine"
+)
 
 // Table returns every command, in the order of the help. They describe, and cannot be run.
 func Table() []Spec { return newTable(&Runner{Engine: &engine.Engine{}}) }
@@ -29,6 +32,7 @@ func newTable(r *Runner) table {
 		votes    = feedbackCommands{votes: e.Votes, logger: r.Logger}
 		equip    = equipCommands{engine: e}
 		console  = consoleCommands{library: e.Library, links: r.Console}
+		timed    = scheduleCommands{book: r.Schedules}
 		checks   = checkCommands{engine: e, logger: r.Logger}
 	)
 	var (
@@ -60,6 +64,9 @@ func newTable(r *Runner) table {
 		expect   = Arg{Name: "text", Summary: "What makes an answer good", Text: true, Optional: true}
 		voteID   = Arg{Name: "id", Summary: "The ID that context feedback shows"}
 		month    = Arg{Name: "month", Summary: "A month, such as last or 2026-11", Optional: true}
+		times    = Arg{Name: "when", Summary: "Such as weekdays 09:00 Europe/Berlin, or in 20 minutes; with no zone, UTC", cut: when.Cut}
+		prompt   = Arg{Name: "text", Summary: "What to ask at those times", Text: true}
+		timedID  = Arg{Name: "id", Summary: "The ID that schedule list shows", suggest: timed.idsHere}
 		number   = Arg{Name: "number", Summary: "The check's number"}
 	)
 	return table{
@@ -97,6 +104,7 @@ func newTable(r *Runner) table {
 		{Path: "strategy use", Args: []Arg{menu}, Summary: "Pick a strategy", run: items.withItem(picks.use)},
 		{Path: "strategy clear", Summary: "Undo the pick of strategy", run: picks.clear},
 		{Path: "tool list", Summary: "List the tools that apply here, and their servers' health", run: withSetup(e, equip.listTools)},
+		{Path: "schedule list", ChatOnly: true, Summary: "List the prompts that run here at set times", run: timed.list},
 		{Path: "language", Args: []Arg{language}, Summary: "Pick the language of the answers", run: picks.useLanguage},
 
 		{Path: "context set", everyday: true, Args: []Arg{fresh, body}, Role: Editor, Form: true, Summary: "Write a context: inline, in a form or from an attached file", run: write.set},
@@ -127,6 +135,9 @@ func newTable(r *Runner) table {
 		{Path: "pattern delete", Args: []Arg{name}, Role: Admin, Summary: "Delete a pattern", run: items.withItem(items.delete)},
 		{Path: "model lock", needs: aChannel, Args: []Arg{model}, Role: Admin, ChatOnly: true, Summary: "Send this channel's text to one model only, whatever is picked", run: models.lockModel},
 		{Path: "model unlock", needs: aChannel, Role: Admin, ChatOnly: true, Summary: "Remove this channel's lock on the model", run: models.unlockModel},
+		{Path: "schedule add", Args: []Arg{times, prompt}, Role: Admin, ChatOnly: true, givesBack: true, Summary: "Run a prompt here at set times, such as \"weekdays 09:00\"", run: timed.add},
+		{Path: "schedule remove", Args: []Arg{timedID}, Role: Admin, ChatOnly: true, erases: true, Summary: "Remove a schedule", run: timed.remove},
+		{Path: "schedule resume", Args: []Arg{timedID}, Role: Admin, ChatOnly: true, Summary: "Let a paused schedule run again", run: timed.resume},
 		{Path: "console", ChatOnly: true, Summary: "Get a link to the web console, if you are an admin or were granted a context", run: console.link},
 		{Path: "why", Args: []Arg{link}, Role: Admin, ChatOnly: true, Summary: "Say what became of a message", run: status.why},
 	}

@@ -189,6 +189,13 @@ func newForm(c *call, name, body, state string) *platform.Form {
 func keepText(c *call, reason string) Result {
 	result := Result{Text: markdown.Escape(reason)}
 	body := c.args["text"]
+	if c.spec.givesBack && c.prefix != "!" {
+		typed := c.request.Line
+		if c.request.Args != nil {
+			typed = body
+		}
+		result.Text += "\n\nYou typed:\n\n" + markdown.Fence(typed)
+	}
 	if !c.spec.Form || body == "" || c.prefix == "!" {
 		return result
 	}

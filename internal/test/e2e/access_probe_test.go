@@ -14,6 +14,8 @@ import (
 	"github.com/parley/parley/internal/chat"
 	"github.com/parley/parley/internal/chat/access"
 	"github.com/parley/parley/internal/chat/command"
+	"github.com/parley/parley/internal/chat/schedule"
+	"github.com/parley/parley/internal/chat/schedule/when"
 	"github.com/parley/parley/internal/library"
 	parts "github.com/parley/parley/internal/platform"
 	"github.com/parley/parley/internal/session/locate"
@@ -22,11 +24,12 @@ import (
 // probe is a platform that passes any call on to the bot.
 type probe struct {
 	*world
-	library *library.Library
-	host    parts.Host
-	ready   chan struct{}
-	mu      sync.Mutex
-	posts   map[string]string // by workspace
+	library   *library.Library
+	schedules schedule.Book
+	host      parts.Host
+	ready     chan struct{}
+	mu        sync.Mutex
+	posts     map[string]string // by workspace
 }
 
 func newProbe(t *testing.T) *probe {
@@ -48,6 +51,7 @@ func newProbe(t *testing.T) *probe {
 	t.Cleanup(func() { equal(t, "the bot's end", errors.Join(<-done, a.Close()), nil) })
 	<-p.ready
 	p.library = a.Engine.Library
+	p.schedules = a.Commands.Schedules
 	return p
 }
 
@@ -59,10 +63,13 @@ func (p *probe) prepare(who rank, spec command.Spec) parts.Call {
 	}
 	values := map[string]string{
 		"name": "item", "old": "item", "new": "other", "text": "words", "version": "1", "code": "fr", "key": "topic", "value": "x", "who": "U1", "link": "x",
-		"id": "x", "number": "1", "filename": "notes.md",
+		"id": "x", "number": "1", "filename": "notes.md", "when": "in 2 days",
 	}
 	if spec.Path == "model use" || spec.Path == "model lock" {
 		values["name"] = "default"
+	}
+	if spec.Path == "schedule remove" || spec.Path == "schedule resume" {
+		values["id"] = p.addSchedule(call)
 	}
 	for _, arg := range spec.Args {
 		call.Args[arg.Name] = values[arg.Name]
@@ -81,6 +88,14 @@ func (p *probe) prepare(who rank, spec command.Spec) parts.Call {
 		equal(p.t, "stocking the library", err, nil)
 	}
 	return call
+}
+
+func (p *probe) addSchedule(call parts.Call) (id string) {
+	actor := library.Actor{Author: library.Author{ID: "probe:author"}, Role: library.Admin, Team: teamOf(call), Platform: "probe", Place: call.Place}
+	rule := when.Rule{Zone: "UTC", At: time.Now().AddDate(0, 0, 2)}
+	s, err := p.schedules.Add(p.t.Context(), actor, schedule.Draft{Place: call.Place, Rule: rule, Text: "Secret."})
+	equal(p.t, "adding a schedule", err, nil)
+	return s.ID
 }
 
 func teamOf(call parts.Call) string { return locate.Teams{}.Of("probe", call.Place.Workspace) }

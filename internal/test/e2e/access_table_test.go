@@ -24,11 +24,12 @@ const (
 var leastRank = map[rank]string{
 	rankMember: "help, status, ask, stop, retry, approve, deny, feedback up, feedback down, feedback share, mute, unmute, usage, forget-me, context list, context print, context use, context clear, " +
 		"pattern list, pattern print, pattern run, session print, session export, session reset, state print, state set, state clear, " +
-		"model list, model use, model clear, strategy list, strategy use, strategy clear, tool list, language",
+		"model list, model use, model clear, strategy list, strategy use, strategy clear, tool list, schedule list, language",
 	rankGrantee: "console, context check, check list, check add, check from, check remove, context attach, context detach, " +
 		"context set, context edit, context history, context feedback, context rollback",
 	rankAdmin: "context rename, context delete, context default, context lock, context unlock, context grant, context revoke, " +
-		"context tools, context audience, pattern set, pattern edit, pattern history, pattern rollback, pattern delete, model lock, model unlock, why",
+		"context tools, context audience, pattern set, pattern edit, pattern history, pattern rollback, pattern delete, model lock, model unlock, why, " +
+		"schedule add, schedule remove, schedule resume",
 }
 
 // refusalFor is empty if the caller may run the command.

@@ -1,0 +1,83 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/parley/parley/internal/chat/schedule"
+	"github.com/parley/parley/internal/markdown"
+	"github.com/parley/parley/internal/text"
+)
+
+const (
+	maxShownPrompt     = 200
+	maxListedElsewhere = 20
+)
+
+// list shows this place's schedules whole. Of those elsewhere that the caller may
+// remove it shows only the times, and nothing where the whole channel would read that.
+func (h scheduleCommands) list(ctx context.Context, c *call) (Result, error) {
+	schedules, err := h.book.List(ctx, c.actor(), c.at.Team)
+	if err != nil {
+		return Result{}, err
+	}
+	var here, elsewhere []string
+	unlisted := 0
+	for _, s := range schedules {
+		switch {
+		case isScheduledHere(c, s):
+			author := markdown.Escape(cmp.Or(s.Author.Name, s.Author.ID))
+			here = append(here, scheduleLine(s)+" By "+author+": "+shownPrompt(ctx, c, s))
+		case c.isOverheard():
+		case len(elsewhere) < maxListedElsewhere:
+			elsewhere = append(elsewhere, scheduleLine(s))
+		default:
+			unlisted++
+		}
+	}
+	parts := []string{"**Schedules here**\n" + strings.Join(here, "\n")}
+	if len(here) == 0 {
+		parts[0] = "Nothing is scheduled here. An admin can type " + c.typed(`schedule add "weekdays 09:00" Summarise yesterday in this channel`) + "."
+	}
+	if len(elsewhere) > 0 {
+		parts = append(parts, "**Elsewhere**\n"+strings.Join(elsewhere, "\n"))
+	}
+	if unlisted > 0 {
+		parts = append(parts, fmt.Sprintf("The console has these and %d more.", unlisted))
+	}
+	return Result{Text: strings.Join(parts, "\n\n")}, nil
+}
+
+func (h scheduleCommands) idsHere(ctx context.Context, c *call) (ids []string, err error) {
+	schedules, err := h.book.List(ctx, c.actor(), c.at.Team)
+	for _, s := range schedules {
+		if isScheduledHere(c, s) {
+			ids = append(ids, s.ID)
+		}
+	}
+	return ids, err
+}
+
+func isScheduledHere(c *call, s schedule.Schedule) bool { return s.Channel() == c.at.Channel }
+
+func scheduleLine(s schedule.Schedule) string {
+	return "- " + markdown.Code(s.ID) + " " + markdown.Escape(s.Rule.Describe()) + ". " + scheduleState(s)
+}
+
+func scheduleState(s schedule.Schedule) string {
+	switch {
+	case s.Paused != nil:
+		return "**Paused.** " + markdown.Escape(s.Paused.Reason)
+	case s.Next.IsZero():
+		return "No run is left."
+	}
+	return "Next: " + s.Rule.Format(s.Next.At) + "."
+}
+
+// shownPrompt has names in place of mentions, so that showing it notifies nobody.
+func shownPrompt(ctx context.Context, c *call, s schedule.Schedule) string {
+	oneLine := strings.Join(strings.Fields(c.resolve(ctx, s.Text)), " ")
+	return markdown.Escape(text.Clip(oneLine, maxShownPrompt))
+}
