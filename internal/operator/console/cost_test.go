@@ -22,6 +22,8 @@ func TestUsageWithNoPriceIsNeverShownAsZero(t *testing.T) {
 	s := serve(t)
 	s.Engine.Usage.Record(usage.Account{Model: "default"}, usage.Amount{Turns: 1, Input: 5})
 	s.get("/console/overview?measure=cost").is(http.StatusOK, "<b>no price</b>").lacks("$0")
+	s.Engine.Usage.Record(usage.Account{Model: "default"}, usage.Amount{Input: 5, Priced: 5, Estimated: 5, Cost: usage.Unit})
+	s.get("/console/overview").is(http.StatusOK, "$1.00*†", "* Includes an estimate. † Leaves out tokens with no price.")
 }
 
 func TestAMonthThatCannotBeReadIsExplained(t *testing.T) {

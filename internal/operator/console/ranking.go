@@ -31,6 +31,23 @@ type rank struct {
 	Unlisted int
 }
 
+// IsEstimate reports whether a row's cost rests on an estimate.
+func (r rank) IsEstimate() bool { return r.Priced > 0 && r.Estimated > 0 }
+
+// IsPartial reports whether a row's cost leaves out tokens that had no price.
+func (r rank) IsPartial() bool { return r.Priced > 0 && r.Unpriced() > 0 }
+
+// Footnote explains the marks on the rows' costs, for which words would not fit.
+func (r ranking) Footnote() (note string) {
+	if slices.ContainsFunc(r.Rows, rank.IsEstimate) {
+		note = "* Includes an estimate. "
+	}
+	if slices.ContainsFunc(r.Rows, rank.IsPartial) {
+		note += "† Leaves out tokens with no price."
+	}
+	return note
+}
+
 // ranker ranks some rows of usage by one measure.
 type ranker struct {
 	rows     []usage.Row
