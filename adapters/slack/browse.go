@@ -35,16 +35,39 @@ func (a *adapter) FindChannel(ctx context.Context, _ adapters.Place, _, typed st
 	if parts := channelReference.FindStringSubmatch(typed); parts != nil {
 		return self.place(parts[1]), nil
 	}
-	// The bot can read only the channels that it is in, so only those are searched.
-	query := &slackapi.GetConversationsForUserParameters{Types: []string{"public_channel", "private_channel"}, Limit: channelPageSize}
+	teams, err := a.teamsToList(ctx)
+	if err != nil {
+		return adapters.Place{}, err
+	}
+	var named []string
+	for _, team := range teams {
+		id, err := a.channelNamed(ctx, team, strings.TrimPrefix(typed, "#"))
+		if err != nil {
+			return adapters.Place{}, err
+		}
+		if id != "" && !slices.Contains(named, id) {
+			named = append(named, id)
+		}
+	}
+	// Several workspaces of an organisation may each have a channel of that name, and
+	// to read the wrong one would mislead the asker.
+	if len(named) != 1 {
+		return adapters.Place{}, nil
+	}
+	return self.place(named[0]), nil
+}
+
+// channelNamed searches only the channels that the bot is in, since it can read no other.
+func (a *adapter) channelNamed(ctx context.Context, team, name string) (id string, err error) {
+	query := &slackapi.GetConversationsForUserParameters{Types: []string{"public_channel", "private_channel"}, Limit: channelPageSize, TeamID: team}
 	for range maxPages {
 		channels, next, err := a.api.GetConversationsForUserContext(ctx, query)
 		if err != nil {
-			return adapters.Place{}, translate("users.conversations", err)
+			return "", translate("users.conversations", err)
 		}
 		for i := range channels {
-			if strings.EqualFold(channels[i].Name, strings.TrimPrefix(typed, "#")) {
-				return self.place(channels[i].ID), nil
+			if strings.EqualFold(channels[i].Name, name) {
+				return channels[i].ID, nil
 			}
 		}
 		if next == "" {
@@ -52,7 +75,7 @@ func (a *adapter) FindChannel(ctx context.Context, _ adapters.Place, _, typed st
 		}
 		query.Cursor = next
 	}
-	return adapters.Place{}, nil
+	return "", nil
 }
 
 func (a *adapter) ActiveThreads(ctx context.Context, channel adapters.Place, span platform.Span) ([]string, error) {

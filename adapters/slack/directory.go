@@ -5,7 +5,6 @@ import (
 	"context"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	slackapi "github.com/slack-go/slack"
@@ -29,20 +28,37 @@ func (a *adapter) keepFor(err error) time.Duration {
 	return a.timing.directory
 }
 
-func (a *adapter) Person(ctx context.Context, _ adapters.Place, id string) (platform.Profile, error) {
-	return a.profiles.Get(ctx, id, a.lookUpPerson)
+type account struct {
+	platform.Profile
+	team string // one that they belong to; empty if Slack names none
 }
 
-func (a *adapter) lookUpPerson(ctx context.Context, id string) (platform.Profile, error) {
+func (a *adapter) Person(ctx context.Context, _ adapters.Place, id string) (platform.Profile, error) {
+	found, err := a.profiles.Get(ctx, id, a.lookUpPerson)
+	return found.Profile, err
+}
+
+func (a *adapter) lookUpPerson(ctx context.Context, id string) (account, error) {
 	self, err := a.identify(ctx)
 	if err != nil {
-		return platform.Profile{}, err
+		return account{}, err
 	}
 	user, err := a.api.GetUserInfoContext(ctx, id)
 	if err != nil || user.ID == "" {
-		return platform.Profile{}, translate("users.info", cmp.Or(err, errIncompleteReply))
+		return account{}, translate("users.info", cmp.Or(err, errIncompleteReply))
 	}
-	return self.profile(user), nil
+	return account{self.profile(user), self.teamOf(user)}, nil
+}
+
+// teamOf prefers this workspace, for a person who is in several.
+func (id identity) teamOf(user *slackapi.User) string {
+	switch teams := user.Enterprise.Teams; {
+	case slices.Contains(teams, id.workspace):
+		return id.workspace
+	case len(teams) > 0 && !slices.Contains(teams, user.TeamID):
+		return teams[0]
+	}
+	return user.TeamID
 }
 
 // profile trusts the admin flags of this workspace's people alone: a visitor from
@@ -54,7 +70,7 @@ func (id identity) profile(user *slackapi.User) platform.Profile {
 	here := user.TeamID == id.workspace || noHome && member
 	colleague := member || id.enterprise != "" && (user.Enterprise.EnterpriseID == id.enterprise || user.TeamID == id.enterprise)
 	admin := here && (user.IsAdmin || user.IsOwner || user.IsPrimaryOwner)
-	if id.workspace == id.enterprise { // installed for a whole organisation
+	if id.isOrgWide() {
 		admin = colleague && (user.Enterprise.IsAdmin || user.Enterprise.IsOwner || user.Enterprise.IsPrimaryOwner)
 	}
 	outsider := user.IsStranger || (!here && !colleague)
@@ -86,23 +102,6 @@ func (a *adapter) lookUpChannel(ctx context.Context, id string) (conversation, e
 	// Those who accept a pending invitation can read what was said before.
 	shared := channel.IsExtShared || channel.IsPendingExtShared
 	return conversation{platform.Channel{Name: channel.Name, Private: channel.IsPrivate, Shared: shared}, channel.IsPrivate}, nil
-}
-
-func (a *adapter) InGroup(ctx context.Context, _ adapters.Place, person, group string) (bool, error) {
-	// A rule's list also holds people, and the roles of other platforms.
-	if !strings.HasPrefix(group, "S") {
-		return false, nil
-	}
-	members, err := a.groups.Get(ctx, group, a.lookUpMembers)
-	return slices.Contains(members, person), err
-}
-
-func (a *adapter) lookUpMembers(ctx context.Context, group string) ([]string, error) {
-	members, err := a.api.GetUserGroupMembersContext(ctx, group)
-	if err = translate("usergroups.users.list", err); errorCode(err) == "no_such_subteam" {
-		return nil, nil
-	}
-	return members, err
 }
 
 // maxResolved bounds the lookups that one text can cause.
@@ -154,14 +153,4 @@ func (a *adapter) nameOf(ctx context.Context, place adapters.Place, kind, id str
 	}
 	handles, _ := a.handles.Get(ctx, "", a.lookUpHandles)
 	return handles[id]
-}
-
-// lookUpHandles lists every group, as Slack has no call for one.
-func (a *adapter) lookUpHandles(ctx context.Context, _ string) (map[string]string, error) {
-	groups, err := a.api.GetUserGroupsContext(ctx)
-	handles := make(map[string]string, len(groups))
-	for i := range groups {
-		handles[groups[i].ID] = groups[i].Handle
-	}
-	return handles, translate("usergroups.list", err)
 }

@@ -106,6 +106,7 @@ func (a *adapter) Examine(ctx context.Context) []health.Finding {
 	findings := []health.Finding{bot}
 	if bot.Problem == "" {
 		findings = append(findings, a.scopeFinding(reply.Header.Get("X-OAuth-Scopes")))
+		findings = append(findings, a.grantFindings(ctx)...)
 	}
 	if bot.Problem == "" && a.agentView.wanted {
 		findings = append(findings, a.agentFinding(ctx))

@@ -54,6 +54,9 @@ func isPublic(channel *slackapi.Channel) bool {
 }
 
 func (a *adapter) HasOnlyMembers(ctx context.Context, place adapters.Place) (bool, error) {
+	if self, err := a.identify(ctx); err != nil || self.isOrgWide() {
+		return false, err // hasFullMember counts nobody
+	}
 	channel, err := a.channelNow(ctx, place.Channel)
 	if err != nil || channel.IsShared || channel.IsOrgShared || channel.IsExtShared || channel.IsPendingExtShared {
 		return false, err
@@ -145,5 +148,5 @@ func (a *adapter) listFullMembers(ctx context.Context, _ string) (map[string]boo
 // has no one workspace, so it counts nobody.
 func (id identity) hasFullMember(user *slackapi.User) bool {
 	belongs := user.TeamID == id.workspace || slices.Contains(user.Enterprise.Teams, id.workspace)
-	return belongs && id.workspace != id.enterprise && !user.IsRestricted && !user.IsUltraRestricted && !user.IsStranger
+	return belongs && !id.isOrgWide() && !user.IsRestricted && !user.IsUltraRestricted && !user.IsStranger
 }

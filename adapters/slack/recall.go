@@ -3,6 +3,7 @@ package slack
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	slackapi "github.com/slack-go/slack"
@@ -26,17 +27,32 @@ func (*adapter) RecallBudget(place adapters.Place) platform.Budget {
 	return platform.Budget{Pool: pool, Uses: recallsPerMinute, Window: time.Minute}
 }
 
+// Directs goes through each team in turn. Its cursor is the team, a space, and Slack's cursor.
 func (a *adapter) Directs(ctx context.Context, cursor string) (places []adapters.Place, next string, err error) {
 	self, err := a.identify(ctx)
 	if err != nil {
 		return nil, "", err
 	}
-	query := &slackapi.GetConversationsParameters{Types: []string{"im"}, Cursor: cursor, Limit: directsPageSize, ExcludeArchived: true}
+	teams, err := a.teamsToList(ctx)
+	team, page, _ := strings.Cut(cursor, " ")
+	at, stillListed := slices.BinarySearch(teams, team)
+	if at == len(teams) {
+		return nil, "", err
+	}
+	query := &slackapi.GetConversationsParameters{Types: []string{"im"}, TeamID: teams[at], Limit: directsPageSize, ExcludeArchived: true}
+	if stillListed {
+		query.Cursor = page
+	}
 	channels, next, err := a.api.GetConversationsContext(ctx, query)
 	for i := range channels {
 		if !slices.Contains(slackAccounts, channels[i].User) {
 			places = append(places, self.place(channels[i].ID))
 		}
+	}
+	if next != "" {
+		next = teams[at] + " " + next
+	} else if at+1 < len(teams) {
+		next = teams[at+1] + " "
 	}
 	return places, next, translate("conversations.list", err)
 }

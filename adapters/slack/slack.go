@@ -78,12 +78,14 @@ type adapter struct {
 	dispatch atomic.Pointer[dispatcher] // nil until Run has signed in
 	sockets  atomic.Int32               // connections that Slack has greeted
 
-	profiles *cache.Lookups[platform.Profile]
+	profiles *cache.Lookups[account]
 	channels *cache.Lookups[conversation]
 	groups   *cache.Lookups[[]string]          // of members
 	handles  *cache.Lookups[map[string]string] // of groups
 
 	fullMembers *cache.Lookups[map[string]bool] // of the workspace
+	teams       *cache.Lookups[[]string]        // of the organisation
+	groupTeams  *lru.Cache[string, string]      // where each group was found
 
 	streams  *lru.Cache[string, stream]
 	statuses *lru.Cache[string, string] // what each thread's status was last set for
@@ -154,11 +156,13 @@ func New(config Config) (adapters.Adapter, error) {
 		a.log = a.log.With("app", a.Label())
 	}
 	a.drops = dropped.NewReporter(a.log)
-	a.profiles = cache.NewLookups[platform.Profile](maxCached, a.keepFor)
+	a.profiles = cache.NewLookups[account](maxCached, a.keepFor)
 	a.channels = cache.NewLookups[conversation](maxCached, a.keepFor)
 	a.groups = cache.NewLookups[[]string](maxCached, a.keepFor)
 	a.handles = cache.NewLookups[map[string]string](maxCached, a.keepFor)
 	a.fullMembers = cache.NewLookups[map[string]bool](1, a.keepFor)
+	a.teams = cache.NewLookups[[]string](1, a.keepFor)
+	a.groupTeams = cache.NewLRU[string](maxCached)
 	return a, nil
 }
 

@@ -1,6 +1,7 @@
 package slack
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -44,9 +45,11 @@ func (a *adapter) startStream(ctx context.Context, post adapters.Post, extras pl
 	if strings.TrimSpace(draft) == "" {
 		return "", nil
 	}
+	// Slack wants the asker's own team, which in a shared channel or an organisation is not the place's.
+	asker, _ := a.profiles.Get(ctx, post.Asked.Author.ID, a.lookUpPerson)
 	_, id, err := a.api.StartStreamContext(ctx, post.Place.Channel,
 		slackapi.MsgOptionMarkdownText(inertMarkdown.Replace(draft)), inThread(post.Place), noUnfurls(),
-		slackapi.MsgOptionRecipientUserID(post.Asked.Author.ID), slackapi.MsgOptionRecipientTeamID(post.Place.Workspace))
+		slackapi.MsgOptionRecipientUserID(post.Asked.Author.ID), slackapi.MsgOptionRecipientTeamID(cmp.Or(asker.team, post.Place.Workspace)))
 	id, err = withID("chat.startStream", id, err)
 	if err == nil {
 		a.streams.Add(streamKey(post.Place, id), stream{post.Key, draft})

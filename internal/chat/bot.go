@@ -108,8 +108,7 @@ func New(config Config) (*Bot, error) {
 		storeHealth: storeHealth{backend: config.Backend, log: config.Logger},
 	}
 	var gates []*gate.Gate
-	for _, adapter := range config.Adapters {
-		able := platform.WithAbilities(adapter)
+	for _, able := range platform.Together(config.Adapters) {
 		if err := b.checkRoomFor(able); err != nil {
 			return nil, fmt.Errorf("bot: %w", err)
 		}
@@ -152,8 +151,10 @@ func assemble(config Config, adapter *platform.Adapter, wake func()) *connection
 		Store: config.Backend.Queue(), Meters: config.Backend.Meters(), Adapter: adapter, Rules: config.Rules,
 		SessionDepth: limits.SessionDepth, TotalDepth: limits.TotalDepth,
 	}
+	policy := config.Access
+	policy.NoOutsideAdmins = adapter.HasSiblings()
 	guard := &gate.Gate{
-		Adapter: adapter, Policy: config.Access, Teams: config.Rules.Teams, Library: config.Engine.Library, Runner: config.Runner, Log: log,
+		Adapter: adapter, Policy: policy, Teams: config.Rules.Teams, Library: config.Engine.Library, Runner: config.Runner, Log: log,
 		Names: config.Engine.Names,
 	}
 	reading.Serve(config.Engine.Sets(), reading.Platform{Gate: guard, Queue: entries, Engine: config.Engine})

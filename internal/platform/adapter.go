@@ -38,6 +38,9 @@ type Adapter struct {
 	Roster          Roster
 	Whisperer       Whisperer
 	WorkspaceLister WorkspaceLister
+
+	// Siblings are the bot's other apps on the same platform.
+	Siblings []*Adapter
 }
 
 // WithAbilities looks up what an adapter can do. A nil adapter gets every default.

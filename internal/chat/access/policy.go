@@ -37,6 +37,9 @@ type Policy struct {
 	NoDirectMessages bool
 	Guests           bool
 	SharedChannels   bool
+	// NoOutsideAdmins keeps Admins from holding for people of another organisation. Where that
+	// has an app of its own, they are listed for that one.
+	NoOutsideAdmins bool
 }
 
 // List names things by their IDs on any platform.
@@ -73,7 +76,7 @@ func (p Policy) Admit(ctx context.Context, directory platform.Directory, place a
 		return Standing{}, err
 	}
 	standing := Standing{Admin: profile.Admin, PersonName: profile.Name, ChannelName: channel.Name, ChannelPrivate: channel.Private, Workspaces: c.workspaces, Is: c.is}
-	if !standing.Admin {
+	if mayBeListed := !profile.Outsider || !p.NoOutsideAdmins; !standing.Admin && mayBeListed {
 		standing.Admin, err = c.isAny(ctx, p.Admins)
 	}
 	return standing, err

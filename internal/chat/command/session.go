@@ -149,13 +149,27 @@ func managerFor(e *engine.Engine, c *call) manage.Manager {
 	return manager
 }
 
+// ForgetsIn returns the one workspace that the caller's forget-me holds in. It is empty, for the
+// whole platform, unless other workspaces have apps of their own.
+func (r Request) ForgetsIn() string {
+	if !r.Adapter.HasSiblings() {
+		return ""
+	}
+	return r.At.Place.Workspace
+}
+
 func (h sessionCommands) forgetMe(ctx context.Context, c *call) (Result, error) {
 	if !strings.EqualFold(strings.TrimRight(c.args["confirm"], endMarks), "confirm") {
-		return Result{Text: "This removes from my store your messages and files, my answers to them, and our direct conversations. " +
+		var reach string
+		if c.request.ForgetsIn() != "" {
+			reach = "It does not reach the app of another workspace, even in a channel that we share: ask that one too. "
+		}
+		return Result{Text: "This removes from my store your messages and files, my answers to them, and our direct conversations. " + reach +
 			"It cannot be undone, and what is posted in chat stays there. So does a question that an admin kept as a test after feedback, without your name. " +
 			"To go ahead, type " + c.typed("forget-me confirm") + "."}, nil
 	}
 	order := forget.Order{Platform: c.at.Platform, Person: c.caller.ID, Given: cmp.Or(c.request.Sent, time.Now())}
+	order.Workspace = c.request.ForgetsIn()
 	removed, err := h.engine.Manage.ForgetPerson(ctx, order, c.at)
 	h.logger.Info("forgot a person", "platform", c.at.Platform, "turns", removed.Turns, "direct", removed.Direct, "complete", err == nil)
 	return Result{Withdraws: consent.Forgotten, Text: "I have removed " + text.Count(removed.Direct, "direct conversation") + ", and your messages from " + text.Count(removed.Turns, "turn") + " elsewhere."}, err

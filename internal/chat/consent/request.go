@@ -102,9 +102,9 @@ func (s Requests) Latest(ctx context.Context, at session.Address) (latest *Reque
 	return latest, err
 }
 
-// AskedBy returns a person's requests on a platform. It reads all of that platform's.
-func (s Requests) AskedBy(ctx context.Context, platform, person string) ([]Request, error) {
-	return s.list(ctx, url.QueryEscape(platform+":"), func(r Request) bool { return r.Asker.ID == person })
+// AskedBy returns a person's requests in the scope of a forget.Order. It reads all of that scope's.
+func (s Requests) AskedBy(ctx context.Context, scope, person string) ([]Request, error) {
+	return s.list(ctx, url.QueryEscape(scope+":"), func(r Request) bool { return r.Asker.ID == person })
 }
 
 func (s Requests) list(ctx context.Context, prefix string, wanted func(Request) bool) (requests []Request, err error) {

@@ -21,6 +21,9 @@ func (q *Queue) PutChecks(ctx context.Context, asked adapters.Message, of librar
 	}}
 	at := q.Locate(e)
 	at.Session = "checks/" + at.Platform + "/" + asked.Author.ID
+	if q.Adapter.HasSiblings() { // an app that is down must not hold up the same person's checks in another workspace
+		at.Session += "/" + asked.Place.Workspace
+	}
 	admission, err := q.Put(ctx, at, e, false)
 	return err == nil && (admission == queue.Accepted || admission == queue.Duplicate), err
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/chat/command"
 	"github.com/parley/parley/internal/chat/consent"
+	"github.com/parley/parley/internal/session/forget"
 	"github.com/parley/parley/internal/session/locate"
 	"github.com/parley/parley/internal/session/manage"
 	"github.com/parley/parley/internal/store/queue"
@@ -53,7 +54,7 @@ func (c Consents) WithdrawAfter(ctx context.Context, ran command.Request, result
 	switch {
 	case cause == "":
 	case cause == consent.Forgotten:
-		requests, err = c.AskedBy(ctx, at.Platform, ran.Caller.ID)
+		requests, err = c.AskedBy(ctx, forget.Order{Platform: at.Platform, Workspace: ran.ForgetsIn()}.Scope(), ran.Caller.ID)
 	case cause == consent.Reset && manage.ResetsWhole(at):
 		requests, err = c.InSession(ctx, at.Session)
 	default:

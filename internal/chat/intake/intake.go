@@ -70,6 +70,8 @@ const (
 	maybeAnotherBot
 	// whoeverSpoke is for the asker's message after someone else has joined in.
 	whoeverSpoke
+	// sibling is another of this deployment's apps, in a channel that both are in.
+	sibling
 )
 
 // receive stores a message that needs an answer, and wakes the workers.
@@ -79,7 +81,17 @@ func (in *Intake) receive(ctx context.Context, message adapters.Message) error {
 	if err != nil {
 		return err
 	}
+	if to == thisBot {
+		if wins, err := in.Queue.Wins(ctx, message); err != nil {
+			return err
+		} else if !wins {
+			to = sibling
+		}
+	}
 	if to != thisBot {
+		if err := in.Queue.NoteSiblingAsked(ctx, message); err != nil {
+			return err
+		}
 		if err := in.keepPosted(ctx, platform.Said{Message: message}); err != nil {
 			return err
 		}
@@ -127,7 +139,7 @@ func (in *Intake) addresseeOf(ctx context.Context, message adapters.Message, int
 	switch {
 	case in.Queue.IsOthers(follow.Lane):
 		return maybeAnotherBot, nil
-	case intent != nil && intent.Known:
+	case intent != nil && intent.Known && !in.Queue.MentionsSibling(message):
 		return thisBot, nil
 	case following == FollowNobody:
 		return people, nil
@@ -151,12 +163,15 @@ func (in *Intake) addresseeOf(ctx context.Context, message adapters.Message, int
 // bot, that also keeps it out if it comes again after the thread is unmuted.
 func (in *Intake) noteNotAddressed(ctx context.Context, message adapters.Message, to addressee) {
 	id := in.idOf(message.Place, message.ID)
-	if to == maybeAnotherBot || message.ToOthers {
+	if to == maybeAnotherBot || to == sibling || message.ToOthers {
 		id = outcome.ForOthers(id)
 	}
 	why := outcome.NotAddressed
 	if to == whoeverSpoke {
 		why = outcome.OthersSpoke
+	}
+	if to == sibling {
+		why = outcome.LeftToSibling
 	}
 	if err := in.Queue.Store.Note(ctx, id, why); err != nil {
 		in.Log.Debug("could not note a message as not addressed", "error", err)
@@ -168,6 +183,9 @@ func (in *Intake) enqueue(ctx context.Context, e entry.Entry, urgent bool) (queu
 	at := in.Queue.Locate(e)
 	if e.MayOpenThread() {
 		if err := in.noteUses(ctx, at, e.Message); err != nil {
+			return 0, err
+		}
+		if err := in.Queue.NoteAsked(ctx, at.Place, e.Message.Sent); err != nil {
 			return 0, err
 		}
 	}

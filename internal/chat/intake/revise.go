@@ -28,15 +28,24 @@ func (in *Intake) Edited(ctx context.Context, message adapters.Message) error {
 	case record.Outcome == "":
 		err = in.receiveInPlaceOfOriginal(ctx, message)
 	case (record.Outcome == outcome.NotAddressed || record.Outcome == outcome.OthersSpoke) && message.Addressed:
-		// Someone has added a forgotten mention. They are told once why no answer comes.
-		_, err = in.enqueue(ctx, entry.Entry{Kind: entry.KindRefusal, Refusal: noticeMentionAdded, Unposted: true, Message: adapters.Message{
-			ID: message.ID + "/mention-added", Place: message.Place, InPlace: message.InPlace, Author: message.Author, Sent: message.Sent,
-		}}, false)
+		err = in.sayMentionCameLate(ctx, message)
 	}
 	if err != nil {
 		return err
 	}
 	return in.applyEdit(ctx, platform.Said{Message: message})
+}
+
+// sayMentionCameLate tells someone who has added a forgotten mention why no answer comes.
+// They are told once, even if they added several bots.
+func (in *Intake) sayMentionCameLate(ctx context.Context, edited adapters.Message) error {
+	if wins, err := in.Queue.Wins(ctx, edited); !wins || err != nil {
+		return err
+	}
+	_, err := in.enqueue(ctx, entry.Entry{Kind: entry.KindRefusal, Refusal: noticeMentionAdded, Unposted: true, Message: adapters.Message{
+		ID: edited.ID + "/mention-added", Place: edited.Place, InPlace: edited.InPlace, Author: edited.Author, Sent: edited.Sent,
+	}}, false)
+	return err
 }
 
 // Deleted removes a message from wherever it is stored or waiting.

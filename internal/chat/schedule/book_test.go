@@ -169,6 +169,7 @@ func TestARestoreBringsBackNoScheduleOfAForgottenAuthor(t *testing.T) {
 	add(t, b, person("U2", library.Admin, "C2"))
 	must(t, forget.NewRegister(b.Records).AddOrder(t.Context(), forget.Order{Platform: "slack", Person: "U1", Given: time.Now()}))
 	add(t, b, person("U1", library.Admin, "C3"))
+	must(t, forget.NewRegister(b.Records).AddOrder(t.Context(), forget.Order{Platform: "slack", Workspace: "TOTHER", Person: "U2", Given: time.Now()}))
 	must(t, b.ForgetAgain(t.Context()))
 	equal(t, "what is left", texts(t, b, library.OperatorVia("cli")), []string{"secret of C2", "secret of C3"})
 }

@@ -94,9 +94,13 @@ func shownTo(actor library.Actor, s Schedule, err error) (Schedule, error) {
 	return s, nil
 }
 
-// Forget removes all of a person's schedules, and counts them.
-func (b Book) Forget(ctx context.Context, platform, person string) (int, error) {
-	return b.forget(ctx, func(s Schedule) bool { return s.Platform == platform && s.Author.ID == person })
+// Forget removes all of a person's schedules in an order's scope, and counts them.
+func (b Book) Forget(ctx context.Context, order forget.Order) (int, error) {
+	return b.forget(ctx, func(s Schedule) bool { return s.isUnder(order) })
+}
+
+func (s Schedule) isUnder(order forget.Order) bool {
+	return s.Platform == order.Platform && s.Author.ID == order.Person && (order.Workspace == "" || order.Workspace == s.Place.Workspace)
 }
 
 // ForgetAgain removes the schedules from before their authors asked to be forgotten, since a
@@ -106,11 +110,13 @@ func (b Book) ForgetAgain(ctx context.Context) error {
 	if err != nil || len(orders) == 0 {
 		return err
 	}
-	given := map[string]time.Time{}
+	byPerson := map[string][]forget.Order{}
 	for _, order := range orders {
-		given[order.Platform+":"+order.Person] = order.Given
+		byPerson[order.Person] = append(byPerson[order.Person], order)
 	}
-	_, err = b.forget(ctx, func(s Schedule) bool { return !s.Created.After(given[s.Platform+":"+s.Author.ID]) })
+	_, err = b.forget(ctx, func(s Schedule) bool {
+		return slices.ContainsFunc(byPerson[s.Author.ID], func(order forget.Order) bool { return s.isUnder(order) && !s.Created.After(order.Given) })
+	})
 	return err
 }
 

@@ -72,6 +72,7 @@ settings:
     is_enabled: true{{with .RequestURL}}
     request_url: {{scalar .}}
     message_menu_options_url: {{scalar .}}{{end}}
+  org_deploy_enabled: true
   socket_mode_enabled: {{not .RequestURL}}
   token_rotation_enabled: false
 `))

@@ -3,11 +3,13 @@ package feedback
 import (
 	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	"github.com/parley/parley/internal/platform"
 	"github.com/parley/parley/internal/session"
 	"github.com/parley/parley/internal/session/forget"
+	"github.com/parley/parley/internal/session/locate"
 )
 
 // turnOf returns the turn that a vote is on or, after retries, the one that has its question
@@ -89,7 +91,9 @@ func (b *Book) Move(ctx context.Context, from, to string) error {
 func (b *Book) Forget(ctx context.Context, order forget.Order) error {
 	return b.each(ctx, name(voterRow, order.Platform+":"+order.Person), func(id string) error {
 		return b.amend(ctx, id, func(vote Vote) *Vote {
-			if vote.At.After(order.Given) {
+			_, saysWhere := locate.ParseChannel(vote.Answer.Session) // a renamed session does not
+			isElsewhere := order.Workspace != "" && saysWhere && !strings.HasPrefix(vote.Answer.Session, order.Scope()+":")
+			if isElsewhere || vote.At.After(order.Given) {
 				return &vote
 			}
 			return nil

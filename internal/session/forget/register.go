@@ -20,8 +20,18 @@ const RegisterTable = "forgotten"
 // Order is a person's wish to be forgotten.
 type Order struct {
 	Platform, Person string
+	// Workspace, if set, is the only one that the order holds in.
+	Workspace string
 	// Given is when. The person's later messages are not covered.
 	Given time.Time
+}
+
+// Scope, with a colon after it, opens the key of each session and channel that the order holds in.
+func (o Order) Scope() string {
+	if o.Workspace == "" {
+		return o.Platform
+	}
+	return o.Platform + ":" + o.Workspace
 }
 
 // Covers reports whether a message is to be forgotten. It counts a message with no time, as in format 1, as an earlier one.
@@ -36,12 +46,23 @@ type Register struct{ records store.Records }
 // NewRegister returns the register that is kept in a store.
 func NewRegister(records store.Records) *Register { return &Register{records: records} }
 
-func personRecord(platform, person string) string { return "person/" + platform + ":" + person }
-func sessionRecord(id string) string              { return "session/" + id }
+// record is "person/PLATFORM:PERSON", or "person/PLATFORM/WORKSPACE:PERSON".
+func (o Order) record() string {
+	return "person/" + strings.Replace(o.Scope(), ":", "/", 1) + ":" + o.Person
+}
+
+// personRecords names the orders of a person that would hold at a location.
+func personRecords(at locate.Location, person string) [2]string {
+	everywhere := Order{Platform: at.Platform, Person: person}
+	here := Order{Platform: at.Platform, Workspace: at.Place.Workspace, Person: person}
+	return [2]string{everywhere.record(), here.record()}
+}
+
+func sessionRecord(id string) string { return "session/" + id }
 
 // AddOrder records a person's wish to be forgotten.
 func (r *Register) AddOrder(ctx context.Context, order Order) error {
-	return r.add(ctx, personRecord(order.Platform, order.Person), order.Given)
+	return r.add(ctx, order.record(), order.Given)
 }
 
 // AddSession records that someone's messages are being removed from a session now.
@@ -56,7 +77,9 @@ func (r *Register) Orders(ctx context.Context) (orders []Order, err error) {
 			return nil, err
 		}
 		var order Order
-		order.Platform, order.Person, _ = strings.Cut(strings.TrimPrefix(record.Name, "person/"), ":")
+		var scope string
+		scope, order.Person, _ = strings.Cut(strings.TrimPrefix(record.Name, "person/"), ":")
+		order.Platform, order.Workspace, _ = strings.Cut(scope, "/")
 		if order.Given, err = store.Decode[time.Time](record); err != nil {
 			return nil, fmt.Errorf("decode what is forgotten: %w", err)
 		}
@@ -93,9 +116,10 @@ func (r *Register) add(ctx context.Context, name string, at time.Time) error {
 func (r *Register) Look(ctx context.Context, at locate.Location, messages []session.Message) (Forgotten, error) {
 	keys := []store.Key{{Table: RegisterTable, Name: sessionRecord(at.Session)}}
 	for _, message := range messages {
-		key := store.Key{Table: RegisterTable, Name: personRecord(at.Platform, message.Author.ID)}
-		if !slices.Contains(keys, key) {
-			keys = append(keys, key)
+		for _, name := range personRecords(at, message.Author.ID) {
+			if key := (store.Key{Table: RegisterTable, Name: name}); !slices.Contains(keys, key) {
+				keys = append(keys, key)
+			}
 		}
 	}
 	records, err := r.records.Get(ctx, keys...)
@@ -119,7 +143,13 @@ type Forgotten struct {
 
 // Since is when a person last asked to be forgotten, or zero.
 func (f Forgotten) Since(person string) time.Time {
-	return f.times[personRecord(f.at.Platform, person)]
+	var latest time.Time
+	for _, name := range personRecords(f.at, person) {
+		if f.times[name].After(latest) {
+			latest = f.times[name]
+		}
+	}
+	return latest
 }
 
 // InSession is when someone's messages were last removed from the session, or zero. It

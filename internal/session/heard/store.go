@@ -107,10 +107,10 @@ func (s Store) Expire(ctx context.Context, cutoff time.Time) error {
 	})
 }
 
-// ForgetPerson removes what someone said on a platform up to a time.
-func (s Store) ForgetPerson(ctx context.Context, platform, person string, until time.Time) error {
+// ForgetPerson removes what someone said up to a time, on a platform or in one of its workspaces.
+func (s Store) ForgetPerson(ctx context.Context, scope, person string, until time.Time) error {
 	isTheirs := func(m Message) bool { return m.Author.ID == person && !m.Sent.After(until) }
-	return s.changeEach(ctx, platform+":", isTheirs, func(m *Message) { m.strip(Forgotten) })
+	return s.changeEach(ctx, scope+":", isTheirs, func(m *Message) { m.strip(Forgotten) })
 }
 
 // RemoveFile takes a deleted file out of the logs whose names have a prefix.

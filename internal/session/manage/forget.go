@@ -20,7 +20,7 @@ import (
 type Removed struct{ Turns, Direct int }
 
 // ForgetPerson removes what the person who gave an order said before it from every session
-// of their platform, and their direct sessions whole, with their votes and their name. at is where they gave it. It goes on
+// in its scope, and their direct sessions whole, with their votes and their name. at is where they gave it. It goes on
 // past a session that fails, and returns the first failure.
 //
 // It waits for no turn. The order is registered first, so a turn that is stored too late
@@ -30,7 +30,7 @@ func (m Manager) ForgetPerson(ctx context.Context, order forget.Order, at locate
 		return removed, err
 	}
 	err = m.eachSession(ctx, func(listing session.Listing) error {
-		if !listing.Head.MayHold(order.Person) || !mayBeFrom(order.Platform, listing) {
+		if !listing.Head.MayHold(order.Person) || !mayBeFrom(order.Scope(), listing) {
 			return nil
 		}
 		if listing.Head.Direct {
@@ -45,7 +45,7 @@ func (m Manager) ForgetPerson(ctx context.Context, order forget.Order, at locate
 		// A session that has state but no message does not say whose it is.
 		err = m.forgetDirect(ctx, at.Session)
 	}
-	err = cmp.Or(err, m.Sessions.Heard().ForgetPerson(ctx, order.Platform, order.Person, order.Given))
+	err = cmp.Or(err, m.Sessions.Heard().ForgetPerson(ctx, order.Scope(), order.Person, order.Given))
 	err = cmp.Or(err, m.forgetNames(ctx, order))
 	// Our clock dates the press of a button, and it may be ahead of the platform's.
 	if now := time.Now(); now.After(order.Given) {
@@ -69,11 +69,11 @@ func (m Manager) dropNames(ctx context.Context, isGone func(person string) bool)
 	return m.Directory.ForgetPeople(ctx, isGone)
 }
 
-// mayBeFrom reports whether a session may hold a platform's messages, under any name.
+// mayBeFrom reports whether a session may hold messages of an order's scope, under any name.
 // Format 1 did not keep where a renamed session came from.
-func mayBeFrom(platform string, listing session.Listing) bool {
+func mayBeFrom(scope string, listing session.Listing) bool {
 	_, isKnown := locate.Origin(listing.ID, listing.Head)
-	return strings.HasPrefix(cmp.Or(listing.Head.Origin, listing.ID), platform+":") || !isKnown && locate.FromChat(listing.ID, listing.Head)
+	return strings.HasPrefix(cmp.Or(listing.Head.Origin, listing.ID), scope+":") || !isKnown && locate.FromChat(listing.ID, listing.Head)
 }
 
 // ForgetAgain removes what the registered orders cover, since a restore can bring it back.
@@ -92,7 +92,7 @@ func (m Manager) ForgetAgain(ctx context.Context) error {
 	}
 	return m.eachSession(ctx, func(listing session.Listing) error {
 		for _, order := range orders {
-			if listing.Head.MayHold(order.Person) && mayBeFrom(order.Platform, listing) {
+			if listing.Head.MayHold(order.Person) && mayBeFrom(order.Scope(), listing) {
 				if _, err := forget.Messages(ctx, m.Sessions, m.Forgotten, listing.ID, order.Covers); err != nil {
 					return err
 				}

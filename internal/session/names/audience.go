@@ -38,8 +38,10 @@ func (k Known) party(party library.Party) Phrase {
 	if name := k.PersonName(id); name != "" {
 		return Phrase{Text: name, ID: id}
 	}
-	if channel := k.Channel(k.channelKeys[party]); channel.Name != "" && k.readable.Has(channel.Key) {
-		return Phrase{Text: "#" + channel.Name, ID: id}
+	for _, key := range k.channelKeys[party] {
+		if channel := k.Channel(key); channel.Name != "" && k.readable.Has(key) {
+			return Phrase{Text: "#" + channel.Name, ID: id}
+		}
 	}
 	return Phrase{Text: id}
 }

@@ -13,15 +13,15 @@ import (
 // Known is the names that were looked up. The zero value knows none.
 type Known struct {
 	entries map[string]entry
-	// channelKeys has each channel's key under the form in which an audience lists it.
-	channelKeys map[library.Party]string
+	// channelKeys has each channel's key under the form in which an audience lists it. A shared channel has one in each workspace.
+	channelKeys map[library.Party][]string
 	readable    library.Readable
 	// team is the reader's. It is empty for the operator.
 	team string
 }
 
 func newKnown() Known {
-	return Known{entries: map[string]entry{}, channelKeys: map[library.Party]string{}}
+	return Known{entries: map[string]entry{}, channelKeys: map[library.Party][]string{}}
 }
 
 // add passes over a record that cannot be read. The next meeting replaces it.
@@ -34,7 +34,8 @@ func (k Known) add(records []store.Record) {
 		k.entries[record.Name] = found
 		if key, ok := strings.CutPrefix(record.Name, channelPrefix); ok {
 			channel, _ := locate.ParseChannel(key)
-			k.channelKeys[library.Party{Platform: channel.Platform, ID: channel.ID}] = key
+			party := library.Party{Platform: channel.Platform, ID: channel.ID}
+			k.channelKeys[party] = append(k.channelKeys[party], key)
 		}
 	}
 }

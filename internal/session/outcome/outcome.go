@@ -26,6 +26,7 @@ const (
 	NotAllowed    = "not allowed"
 	NotAddressed  = "not addressed"
 	OthersSpoke   = "others spoke"
+	LeftToSibling = "left to another app"
 	Undeliverable = "undeliverable"
 	Command       = "command"
 	Withdrawn     = "withdrawn"
@@ -143,6 +144,7 @@ func meaning(outcome string) string {
 		NotAllowed:          "the access rules refuse that person or place, or could not be checked.",
 		NotAddressed:        "it did not mention the bot, and the bot was not following that person there.",
 		OthersSpoke:         "it did not mention the bot, and someone else had spoken since the bot's last answer, so the bot was waiting for a mention.",
+		LeftToSibling:       "another of Parley's apps is in that channel too, and was mentioned as well or was asked last in that thread.",
 		Undeliverable:       "the platform did not take the reply. The log has the cause.",
 		Command:             "it was run as a command.",
 		Withdrawn:           "it was deleted before its turn.",
