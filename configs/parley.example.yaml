@@ -15,6 +15,7 @@ model:
   base_url: http://localhost:11434/v1 # any OpenAI-compatible server
   name: llama3.2
   temperature: 0.7 # left out, the server chooses
+  # price: {input: 0.25, cached_input: 0.025, output: 2.00} # per million tokens
 
 # Further models, which people pick with "model use large". See docs/models.md.
 models:
@@ -54,6 +55,9 @@ state:
 #     turns_per_hour: 60
 #   team:
 #     tokens_per_day: 5000000
+#     cost_per_month: 1500 # needs a price for every model
+#   users: # own limits; also channels, contexts and teams
+#     U0123ABCD: {turns_per_hour: 200}
 
 # One library for a Slack workspace and a Discord server.
 # teams:

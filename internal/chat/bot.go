@@ -27,6 +27,7 @@ import (
 
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/chat/access"
+	"github.com/parley/parley/internal/chat/budgets"
 	"github.com/parley/parley/internal/chat/catchup"
 	"github.com/parley/parley/internal/chat/command"
 	"github.com/parley/parley/internal/chat/consent"
@@ -173,6 +174,7 @@ func assemble(config Config, adapter *platform.Adapter, wake func()) *connection
 		Following: func(channel string) intake.Following { return cmp.Or(manners.ChannelFollow[channel], manners.Follow) },
 	}
 	c.catchUp = &catchup.Watcher{Queue: entries, Inbox: c.intake, Records: records, Engine: config.Engine, Log: log}
+	c.budgets = &budgets.Watcher{Due: consents.Due, Gate: guard, Engine: config.Engine, Wake: wake, Log: log}
 	c.worker = &worker.Worker{
 		Queue: entries, Gate: guard, History: editor, Replies: replies, Engine: config.Engine, Mutes: config.Runner.Mutes, Log: log,
 		Attempts: limits.Attempts, MaxAge: limits.MaxAge, CanDeliver: c.canDeliver, Finished: c.intake.Finished, ReadFile: config.ReadFile,
@@ -201,6 +203,7 @@ func (b *Bot) Run(ctx context.Context) error {
 		listeners.Go(func() { c.keepListening(ctx, stopIfAllLost) })
 		listeners.Go(func() { c.watchToken(ctx) })
 		listeners.Go(func() { c.catchUp.Run(ctx) })
+		listeners.Go(func() { c.budgets.Run(ctx) })
 		listeners.Go(func() { c.intake.Gate.RecordTeams(ctx) })
 		listeners.Go(func() { c.intake.Gate.KeepWorkspaceNames(ctx) })
 		listeners.Go(func() { c.worker.WatchAbandoned(ctx) })

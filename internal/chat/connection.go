@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/parley/parley/internal/chat/budgets"
 	"github.com/parley/parley/internal/chat/catchup"
 	"github.com/parley/parley/internal/chat/intake"
 	"github.com/parley/parley/internal/chat/worker"
@@ -30,6 +31,7 @@ type connection struct {
 	intake  *intake.Intake
 	worker  *worker.Worker
 	catchUp *catchup.Watcher
+	budgets *budgets.Watcher
 	log     *slog.Logger
 
 	failure      atomic.Pointer[error]                // nil unless the adapter has stopped

@@ -27,6 +27,7 @@ type Adapter struct {
 	// Nothing can stand in for these. Each is nil if the adapter lacks it, and the
 	// caller then takes another way.
 	Browser         Browser
+	DirectOpener    DirectOpener
 	Downloader      Downloader
 	FileSender      FileSender
 	Finder          Finder
@@ -58,6 +59,7 @@ func WithAbilities(adapter adapters.Adapter) *Adapter {
 		SelfNamer:       ability[SelfNamer](adapter, fallback),
 		Sibling:         ability[Sibling](adapter, fallback),
 		Browser:         ability[Browser](adapter, nil),
+		DirectOpener:    ability[DirectOpener](adapter, nil),
 		Downloader:      ability[Downloader](adapter, nil),
 		FileSender:      ability[FileSender](adapter, nil),
 		Finder:          ability[Finder](adapter, nil),

@@ -41,9 +41,10 @@ const (
 	KindWithdrawal Kind = "withdrawal" // end a request for approval that nobody has decided
 	KindChecks     Kind = "checks"     // run a context's checks
 	KindRun        Kind = "run"        // start a schedule's run
+	KindNotice     Kind = "notice"     // tell someone of something that they did not ask about
 )
 
-var kinds = []Kind{KindMessage, KindQuestion, KindCommand, KindRefusal, KindRevision, KindDecision, KindWithdrawal, KindChecks, KindRun}
+var kinds = []Kind{KindMessage, KindQuestion, KindCommand, KindRefusal, KindRevision, KindDecision, KindWithdrawal, KindChecks, KindRun, KindNotice}
 
 // Entry is one item of the queue.
 type Entry struct {
@@ -65,6 +66,7 @@ type Entry struct {
 	Asks     bool              `json:"asks,omitempty"`
 	Question *command.Question `json:"question,omitempty"`
 	Refusal  string            `json:"refusal,omitempty"`
+	Notice   string            `json:"notice,omitempty"`
 	Revision *Revision         `json:"revision,omitempty"`
 
 	Decision   *consent.Decision   `json:"decision,omitempty"`
@@ -189,7 +191,7 @@ func decode(stored queue.Entry) (Entry, error) {
 
 func (e Entry) lacksItsPart() bool {
 	return e.Kind == KindRevision && e.Revision == nil || e.Kind == KindDecision && e.Decision == nil || e.Kind == KindWithdrawal && e.Withdrawal == nil ||
-		e.Kind == KindChecks && e.Checks == nil || e.Kind == KindRun && e.Run == nil
+		e.Kind == KindChecks && e.Checks == nil || e.Kind == KindRun && e.Run == nil || e.Kind == KindNotice && e.Notice == ""
 }
 
 // kindInFormat1 tells the kind by the field that is set, since format 1 stores none.

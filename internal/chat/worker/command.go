@@ -55,6 +55,11 @@ func (j *job) command(ctx context.Context) (ending, error) {
 	return j.storeAndShow(ctx, result, outcome.Command)
 }
 
+// notify posts a notice. Nobody waits for it, so it comes late sooner than give way to an apology.
+func (j *job) notify(ctx context.Context) (ending, error) {
+	return j.storeAndShow(ctx, command.Result{Announcement: j.anchor.Notice}, outcome.Notified)
+}
+
 // storeAndShow stores a result before it is shown, so that a successor only shows it.
 func (j *job) storeAndShow(ctx context.Context, result command.Result, how string) (ending, error) {
 	if j.progress.Result == nil {

@@ -105,6 +105,8 @@ func (j *job) run(ctx context.Context) (ending, error) {
 		return j.end(outcome.Revised), j.revise(ctx)
 	case j.anchor.Kind == entry.KindWithdrawal:
 		return j.runWithdrawal(ctx)
+	case j.anchor.Kind == entry.KindNotice:
+		return j.notify(ctx)
 	case j.isStartingRun():
 		return j.startRun(ctx)
 	}

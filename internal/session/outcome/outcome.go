@@ -36,6 +36,8 @@ const (
 	AskedApproval = "asked for approval"
 	// RequestWithdrawn ends the entry that withdraws a request for approval.
 	RequestWithdrawn = "request withdrawn"
+	// Notified ends a notice that nobody asked for, such as that of a budget.
+	Notified = "notified"
 )
 
 var errNoLookup = refusal.New(refusal.NotFound, "That link could not be looked up. Check that the bot can see its channel, or try again.")
@@ -138,7 +140,7 @@ func meaning(outcome string) string {
 		Delivered:           "the answer was posted.",
 		Stopped:             "someone stopped the answer.",
 		ModelError:          "the model gave no answer, and the asker was told. The log has the cause.",
-		OverBudget:          "a rate limit or token budget was used up, and the asker was told when it resets.",
+		OverBudget:          "a rate limit or budget was used up, and the asker was told when it resets.",
 		Refused:             "the request could not be made as asked, and the asker was told why.",
 		GaveUp:              "it waited too long or failed too often, and the asker was told.",
 		NotAllowed:          "the access rules refuse that person or place, or could not be checked.",
@@ -151,6 +153,7 @@ func meaning(outcome string) string {
 		Revised:             "it was an edit or a deletion, and was applied to the history.",
 		AskedApproval:       "the answer needed a tool call approved. The request in that thread says what became of it.",
 		RequestWithdrawn:    "the request for approval that it was about was withdrawn, and the call was not run.",
+		Notified:            "it was a notice from the bot, and was posted.",
 		Unreadable:          "its entry in the queue could not be read.",
 	}[outcome]
 }
