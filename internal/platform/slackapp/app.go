@@ -25,7 +25,7 @@ func Scopes() []Scope {
 		{"groups:read", "Learn a private channel's name, and whether another organisation shares it."},
 		{"im:history", "Hear and read direct messages, and find a reply that was interrupted."},
 		{"im:read", "List the bot's direct conversations, to catch up on them after downtime."},
-		{"im:write", "Open a direct message, to hand out a file privately."},
+		{"im:write", "Open a direct message, for a private file or a notice about a budget or a schedule."},
 		{"mpim:history", "Hear and read group direct messages, and find a reply that was interrupted."},
 		{"mpim:read", "Learn whether another organisation shares a group direct message."},
 		{"reactions:write", "Show that a message was taken."},
