@@ -94,7 +94,7 @@ func (x *exchange) locate(ctx context.Context, request platform.Call, target str
 	request.ID = x.in.ID
 	request.Caller = x.in.caller()
 	request.Place = place
-	request.InPlace, _ = x.adapter.staysInPlace(ctx, place) // in doubt, a thread is tried
+	request.InPlace, _ = x.adapter.StaysInPlace(ctx, place) // in doubt, a thread is tried
 	if place.Thread == "" && !place.Direct && !request.InPlace {
 		request.Place.Thread = target
 	}

@@ -33,7 +33,7 @@ func (a *adapter) incoming(ctx context.Context, posted wireMessage) (adapters.Me
 	if err != nil {
 		return message, err
 	}
-	message.InPlace, err = a.staysInPlace(ctx, place)
+	message.InPlace, err = a.StaysInPlace(ctx, place)
 	if isFinal(err) {
 		return message, nil
 	}

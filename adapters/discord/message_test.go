@@ -126,5 +126,5 @@ func TestAnswersStayInPlaceWhereNoThreadCanOpen(t *testing.T) {
 
 	setTo := newListener(t)
 	setTo.config.InPlace = true
-	expectEqual(t, true, valueOf(setTo.staysInPlace(t.Context(), generalPlace)))
+	expectEqual(t, true, valueOf(setTo.StaysInPlace(t.Context(), generalPlace)))
 }

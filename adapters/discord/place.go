@@ -12,6 +12,7 @@ import (
 	"github.com/bwmarrin/discordgo"
 
 	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/platform"
 )
 
 // placeOf takes an empty guildID for a direct conversation, as events do.
@@ -34,8 +35,10 @@ func (a *adapter) placeOf(ctx context.Context, guildID, channelID string) (adapt
 	})
 }
 
-// staysInPlace reports whether a message at a channel's top level is answered there.
-func (a *adapter) staysInPlace(ctx context.Context, place adapters.Place) (bool, error) {
+var _ platform.Placer = (*adapter)(nil)
+
+// StaysInPlace reports whether a message at a channel's top level is answered there.
+func (a *adapter) StaysInPlace(ctx context.Context, place adapters.Place) (bool, error) {
 	if place.Direct || place.Thread != "" {
 		return false, nil
 	}

@@ -31,7 +31,7 @@ func (a *App) operatorHandler(b *chat.Bot) http.Handler {
 	mux.Handle("GET /metrics", guard.Metrics(a.metrics.Handler(a.health(b))))
 	mux.Handle("GET /{$}", guard.Screen(http.RedirectHandler(console.Root, http.StatusFound)))
 	mux.Handle(console.Root, guard.Screen(console.New(console.Config{
-		Operator: a.Operator("console"), Teams: a.Teams, Tools: a.Tools, Records: a.Backend.Records(),
+		Operator: a.Operator("console"), Teams: a.Teams, Tools: a.Tools, Records: a.Backend.Records(), Schedules: a.Commands.Schedules,
 		Adapters: b.Adapters, Health: a.health(b), SignIns: a.SignIns, AdmitVisitor: b.AdmitVisitor, Logger: a.Logger,
 	})))
 	mux.Handle("/", guard.REST(rest.New(rest.Config{

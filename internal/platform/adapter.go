@@ -17,6 +17,7 @@ type Adapter struct {
 	Connection
 	Directory
 	Indicator
+	Placer
 	PostPooler
 	Reacher
 	Resolver
@@ -52,6 +53,7 @@ func WithAbilities(adapter adapters.Adapter) *Adapter {
 		Connection:      ability[Connection](adapter, fallback),
 		Directory:       ability[Directory](adapter, fallback),
 		Indicator:       ability[Indicator](adapter, fallback),
+		Placer:          ability[Placer](adapter, fallback),
 		PostPooler:      ability[PostPooler](adapter, fallback),
 		Reacher:         ability[Reacher](adapter, fallback),
 		Resolver:        ability[Resolver](adapter, fallback),
@@ -93,6 +95,7 @@ func (defaults) Reaches(context.Context, adapters.Place) (bool, error)          
 func (defaults) Resolve(_ context.Context, _ adapters.Place, text string) string { return text }
 func (defaults) Typing(context.Context, adapters.Place, adapters.Message) error  { return nil }
 func (defaults) Channel(context.Context, adapters.Place) (Channel, error)        { return Channel{}, nil }
+func (defaults) StaysInPlace(context.Context, adapters.Place) (bool, error)      { return false, nil }
 
 func (defaults) Person(context.Context, adapters.Place, string) (Profile, error) {
 	return Profile{}, nil

@@ -51,3 +51,9 @@ type Installation struct {
 type Reacher interface {
 	Reaches(ctx context.Context, place adapters.Place) (bool, error)
 }
+
+// Placer knows where answers open no thread, for a question that comes with no message.
+type Placer interface {
+	// StaysInPlace returns what adapters.Message.InPlace would be for a message written there.
+	StaysInPlace(ctx context.Context, place adapters.Place) (bool, error)
+}

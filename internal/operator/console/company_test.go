@@ -31,7 +31,6 @@ func newCompany(t *testing.T, settings ...string) company {
 	c := company{slack: fakeslack.New(t), model: fakemodel.New(t)}
 	c.slack.DisableRates()
 	c.slack.AddUser(fakeslack.User{ID: grantee, Name: "Grace"})
-	c.slack.AddUser(fakeslack.User{ID: otherAdmin, Admin: true})
 	home := "PARLEY_HOME=" + t.TempDir()
 	// With two teams from the start, neither gets the operator's unshared items.
 	check(serve(t, home).Engine.Library.SettleFirstTeam(t.Context(), []string{team, otherTeam}))
@@ -39,6 +38,19 @@ func newCompany(t *testing.T, settings ...string) company {
 	c.server = serve(t, c.settings...)
 	c.put(team, library.Context, "desk", "Help at the desk.")
 	c.grant("desk", grantee)
+	return c
+}
+
+// newCompanyWithNeighbour gives the other team a Slack app too, without which its admin cannot sign in.
+func newCompanyWithNeighbour(t *testing.T) company {
+	app := fakeslack.Away()
+	app.TeamID, app.Admin = otherWorkspace, otherAdmin
+	other := fakeslack.NewFor(t, app)
+	other.DisableRates()
+	const setting = "PARLEY_SLACK_WORKSPACES_OTHER_"
+	c := newCompany(t, setting+"API_URL="+other.APIURL(), setting+"BOT_TOKEN="+app.BotToken, setting+"APP_TOKEN="+app.AppToken)
+	c.slack.WaitSockets(1)
+	other.WaitSockets(1)
 	return c
 }
 

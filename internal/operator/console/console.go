@@ -10,6 +10,7 @@ import (
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/chat"
 	"github.com/parley/parley/internal/chat/access"
+	"github.com/parley/parley/internal/chat/schedule"
 	"github.com/parley/parley/internal/library"
 	"github.com/parley/parley/internal/operator/fabric"
 	"github.com/parley/parley/internal/operator/signin"
@@ -27,9 +28,10 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 
 // Config is what the console needs.
 type Config struct {
-	Operator fabric.Operator
-	Teams    locate.Teams
-	Tools    *tools.Registry
+	Operator  fabric.Operator
+	Teams     locate.Teams
+	Tools     *tools.Registry
+	Schedules schedule.Book
 	// Records carries a decision in the playground to the instance that waits for it.
 	Records  store.Records
 	Adapters []adapters.Adapter

@@ -105,7 +105,7 @@ func (w viewer) MayOpen(path string) bool {
 	switch path {
 	case "contexts", "playground":
 		return true
-	case "overview", "patterns", "strategies", "channels", "audit":
+	case "overview", "patterns", "strategies", "channels", "schedules", "audit":
 		return w.IsAdmin
 	}
 	return w.IsOperator

@@ -3,7 +3,7 @@ package console
 // typedFields are those that people write in, with their labels.
 var typedFields = []sentField{
 	{Name: "name", Label: "Name"}, {Name: "to", Label: "New name"}, {Name: "text", Label: "Text"}, {Name: "description", Label: "Description"},
-	{Name: "tools", Label: "Tools"}, {Name: "audience", Label: "Audience"},
+	{Name: "tools", Label: "Tools"}, {Name: "audience", Label: "Audience"}, {Name: "when", Label: "When"},
 	{Name: "question", Label: "Question"}, {Name: "must", Label: "Must hold"}, {Name: "must_not", Label: "Must not hold"}, {Name: "judge", Label: "To judge by"},
 }
 

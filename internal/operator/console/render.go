@@ -80,7 +80,7 @@ func (page[T]) Navigation() []place {
 	for i, s := range sections {
 		places = append(places, place{s.Path, s.Title, i == 0})
 	}
-	return append(places, []place{{"channels", "Channels", false}, {"tools", "Tools", false}, {"sessions", "Sessions", true}, {"audit", "Audit log", false}, {"sign-ins", "Sign-ins", false}, {"setup", "Set up", false}}...)
+	return append(places, []place{{"channels", "Channels", false}, {"schedules", "Schedules", false}, {"tools", "Tools", false}, {"sessions", "Sessions", true}, {"audit", "Audit log", false}, {"sign-ins", "Sign-ins", false}, {"setup", "Set up", false}}...)
 }
 
 // render writes nothing unless the whole page could be made.

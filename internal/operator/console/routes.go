@@ -31,6 +31,12 @@ func routes() []route {
 		{"GET", "channels", admins, showChannels},
 		{"POST", "channels", admins, orShow(bindChannel, showChannels)},
 		{"POST", "channels/default", admins, orShow(setTeamDefault, showChannels)},
+		{"GET", "schedules", admins, showSchedules},
+		{"POST", "schedules/remove", admins, orShow(removeSchedule, showSchedules)},
+		{"POST", "schedules/resume", admins, orShow(resumeSchedule, showSchedules)},
+		{"GET", "new/schedules", admins, showScheduleForm},
+		{"POST", "new/schedules", admins, orShow(addSchedule, showScheduleForm)},
+		{"POST", "new/schedules/preview", admins, orShow(previewSchedule, showScheduleForm)},
 
 		{"GET", "setup", operatorOnly, showSetup},
 		{"GET", "sign-ins", operatorOnly, showSignIns},

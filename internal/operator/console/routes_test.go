@@ -40,6 +40,7 @@ var leastRank = map[rank][]string{
 	},
 	rankAdmin: {
 		"GET overview", "GET audit", "GET usage.csv", "GET channels", "POST channels", "POST channels/default",
+		"GET schedules", "POST schedules/remove", "POST schedules/resume", "GET new/schedules", "POST new/schedules", "POST new/schedules/preview",
 		"GET new/contexts", "POST new/contexts", "POST contexts/{name}/rename", "POST contexts/{name}/delete",
 		"POST contexts/{name}/tools", "POST contexts/{name}/audience",
 		"GET ITEMS", "GET new/ITEMS", "POST new/ITEMS", "GET ITEMS/{name}", "POST ITEMS/{name}", "POST ITEMS/{name}/rename",
@@ -77,6 +78,7 @@ func (c company) plant() {
 	c.put("", library.Context, "unshared", "hush-unshared")
 	c.put(otherTeam, library.Context, "desk", "hush-elsewhere")
 	c.put(team, library.Context, "payroll", "hush-payroll")
+	c.schedule(otherWorkspace, "C0THEIRS", otherAdmin, "hush-elsewhere")
 	desk := c.context("desk")
 	check(c.Engine.Library.SetChannel(ctx, operator, team, library.ChannelChange{Channel: team + ":C0BOARD", Label: "hush-board", Lock: &desk}))
 	c.Engine.Usage.Record(usage.Account{Team: otherTeam, Channel: otherTeam + ":C0THEIRS", Context: "hush-elsewhere"}, usage.Amount{Turns: 1, Input: 9})
@@ -98,6 +100,7 @@ func (c company) plant() {
 		voter := library.Actor{Author: library.Author{ID: "slack:" + fakeslack.Member}, Platform: "slack", Team: team}
 		must(c.Engine.Votes.Cast(ctx, voter, feedback.Ballot{At: at, Comment: "Wrong.", LinkTo: func(string) string { return "https://chat.example/" + channel }}))
 		c.Engine.Usage.Record(usage.Account{Team: team, Channel: at.Channel, User: asker, Context: "desk"}, usage.Amount{Turns: 1, Input: 9})
+		c.schedule(fakeslack.TeamID, channel, strings.TrimPrefix(asker, "slack:"), said)
 		c.Engine.Usage.Failed("ref", at.Session, "failed")
 		check(c.Engine.Library.Record(ctx, operator, team, "read session", at.Session))
 	}
@@ -128,7 +131,7 @@ func (r reply) isTurnedAway() bool {
 }
 
 func TestEveryRouteForEveryRole(t *testing.T) {
-	c := newCompany(t)
+	c := newCompanyWithNeighbour(t)
 	c.plant()
 	deskID := c.context("desk").ID
 	everything := slices.Concat(ofOperator, ofOtherTeam, ofHomeTeam, ofAdmins)

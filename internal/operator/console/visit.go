@@ -124,6 +124,10 @@ var confirmations = map[string]string{
 	"check-added":      "The check is saved.",
 	"check-removed":    "The check is removed.",
 	"restored-limited": "Restored as a new version. Its audience stays, since a rollback never widens one.",
+
+	"schedule-added":   "The schedule is added.",
+	"schedule-removed": "The schedule is removed.",
+	"schedule-resumed": "The schedule goes on with its next run, which checks its author's rights again.",
 }
 
 func (v *visit) attachment(name, mediaType string) {
