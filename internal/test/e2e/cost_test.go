@@ -101,9 +101,9 @@ func (f *frontEnds) wantsMonth(month, exact, figure, caveat string) {
 	}
 }
 
-// serveAtNewPrice starts an instance with a console.
+// serveAtNewPrice starts an instance with a console and a budget.
 func serveAtNewPrice(o office) (*frontEnds, *instance) {
-	in := o.start(slices.Concat(withMetrics, newPrice)...)
+	in := o.start(slices.Concat(withMetrics, newPrice, []string{"PARLEY_LIMITS_TEAM_COST_PER_MONTH=100"})...)
 	in.waitLog("flag=--address")
 	jar, _ := cookiejar.New(nil) // it never fails
 	return &frontEnds{
@@ -134,6 +134,8 @@ func TestAMonthAddsUpToTheSameMoneyEverywhereAndAfterARestore(t *testing.T) {
 			// A call costs 0.01320015 at the old price and 0.2200025 at the new one.
 			wantsBothMonths := func(f *frontEnds) {
 				f.wantsMonth("this", "0.233202650", "$0.233", "")
+				has(t, f.order("usage"), "$0.233 of $100.00 used this month")
+				has(t, f.browse(http.MethodGet, "overview"), "$0.233 of $100.00 used this month")
 				f.wantsMonth("last", "6.503273900", "$6.50", " (partly estimated; some with no price)")
 			}
 			wantsBothMonths(f)
