@@ -133,6 +133,9 @@ func (r *reader) delay() bool {
 func (r *reader) every() bool {
 	start := r.pos
 	if named := adverbUnit(r.peek(0)); named != 0 {
+		if r.peek(0) == "nightly" {
+			r.found.half = night
+		}
 		r.pos++
 		return r.repeatEvery(start, one(named))
 	}
@@ -171,7 +174,7 @@ func adverbUnit(lower string) unit {
 	switch lower {
 	case "hourly":
 		return hours
-	case "daily", "everyday":
+	case "daily", "everyday", "nightly":
 		return days
 	case "weekly":
 		return weeks

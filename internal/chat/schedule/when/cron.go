@@ -56,7 +56,7 @@ func (r *reader) leadingCron(fields []string) (line string, length int) {
 		r.fail(cronShape)
 		return "", 0
 	}
-	return strings.TrimSuffix(plain(strings.Join(fields[:cronFields], " ")), ":"), cronFields
+	return strings.TrimRight(plain(strings.Join(fields[:cronFields], " ")), ":,"), cronFields
 }
 
 func cronShorthand(lower string) string {

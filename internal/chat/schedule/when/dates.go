@@ -48,7 +48,7 @@ func (r *reader) relativeDay() bool {
 	switch {
 	case r.take("today"):
 	case r.take("tonight"):
-		r.found.half = afterNoon
+		r.found.half = night
 	case r.take("tomorrow", "tmrw"):
 		ahead.count = 1
 	case r.takeAll("day", "after", "tomorrow"):

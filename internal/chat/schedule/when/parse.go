@@ -2,7 +2,6 @@ package when
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -88,68 +87,4 @@ func (r *reader) readTime() (cronLine string) {
 		r.read()
 	}
 	return cronLine
-}
-
-// Cut parts a line into the time at its start and the prompt after it. The time
-// needs quotes only where its end would be unclear. Parse checks the rest.
-func Cut(line string) (typed, prompt string, err error) {
-	line = strings.TrimSpace(line)
-	if opener, width := utf8.DecodeRuneInString(line); strings.ContainsRune(quoteMarks, opener) {
-		return cutQuoted(line[width:])
-	}
-	head := line[:min(len(line), utf8.UTFMax*MaxLength)]
-	r := reader{line: head, words: splitWords(head), promptFollows: true}
-	r.readTime()
-	switch {
-	case r.err != nil:
-	case r.pos == 0:
-		r.fail("The time comes first, and I don't understand %s as one. %s", text.Quote(line), examples)
-	case r.pos < len(r.words) && !r.words[r.pos-1].closes && r.mayGoOn():
-		r.doubtEnd(r.pos)
-	}
-	if r.err != nil {
-		return "", "", r.err
-	}
-	end := r.words[r.pos-1].end
-	return line[:end], trimPrompt(line[end:]), nil
-}
-
-func cutQuoted(inside string) (typed, prompt string, err error) {
-	for i, mark := range inside {
-		isApostrophe := strings.HasPrefix(plain(inside[i:min(len(inside), i+len("’clock"))]), "'clock")
-		if strings.ContainsRune(quoteMarks, mark) && !isApostrophe {
-			return inside[:i], trimPrompt(inside[i+utf8.RuneLen(mark):]), nil
-		}
-		if i > utf8.UTFMax*MaxLength {
-			break
-		}
-	}
-	return "", "", unclear("The quotes around the time are not closed. %s", useQuotes)
-}
-
-// trimPrompt drops the punctuation that only parts the time from the prompt.
-func trimPrompt(rest string) string {
-	rest = strings.TrimLeft(rest, " \t\u00a0")
-	for _, mark := range []string{",", ": ", ":\n", "- ", "– ", "— "} {
-		rest = strings.TrimPrefix(rest, mark)
-	}
-	return strings.TrimSpace(rest)
-}
-
-// mayGoOn reports whether the next word looks like more of the time, in a form
-// that is not understood. To take it for the prompt would run at the wrong times.
-func (r *reader) mayGoOn() bool {
-	r.take(",")
-	next, second := r.peek(0), r.peek(1)
-	if next == "" {
-		return false
-	}
-	typed := r.typed(r.pos, r.pos+1)
-	isAbbreviation := len(typed) >= 3 && len(typed) <= 4 && strings.HasSuffix(typed, "T") && typed == strings.ToUpper(typed)
-	_, _, beforeWeekday := weekdayNamed(second)
-	leadsToTime := slices.Contains([]string{"for", "from", "to", "-", "at", "in", "on", "after", "before", "not"}, next) &&
-		(startsWithDigit(second) || beforeWeekday || monthNamed(second) != 0 || r.peek(2) == "time")
-	qualifies := slices.Contains([]string{"and", "or", "but", "except", "excluding", "until", "till", "starting", "only", "every", "each", "next"}, next)
-	isZone := second == "time" || (strings.Contains(next, "/") && !strings.ContainsAny(next, ":<"))
-	return startsWithDigit(next) || next == "*" || isAbbreviation || leadsToTime || qualifies || isZone
 }

@@ -40,6 +40,10 @@ func readings() []reading {
 		{"daily at midnight", "Every day at 00:00 (Europe/Berlin)", "2027-01-01T00:00"},
 		{"every day at 9am and 5:30pm", "Every day at 09:00 and 17:30 (Europe/Berlin)", "2026-12-31T17:30"},
 		{"every evening at 8", "Every day at 20:00 (Europe/Berlin)", "2026-12-31T20:00"},
+		{"every night at 11", "Every day at 23:00 (Europe/Berlin)", "2026-12-31T23:00"},
+		{"nightly 02:00", "Every day at 02:00 (Europe/Berlin)", "2027-01-01T02:00"},
+		{"every afternoon at 5:30", "Every day at 17:30 (Europe/Berlin)", "2026-12-31T17:30"},
+		{"M-F @9am", weekdays, friday},
 		{"every monday 8:00 Europe/Berlin", "Every Monday at 08:00 (Europe/Berlin)", "2027-01-04T08:00"},
 		{"mondays 8:00 AMERICA/NEW_YORK", "Every Monday at 08:00 (America/New_York)", "2027-01-04T08:00"},
 		{"daily 9am New York time", "Every day at 09:00 (America/New_York)", "2026-12-31T09:00"},
@@ -113,11 +117,27 @@ func TestAPromptKeepsWordsThatOnlyLookLikeATime(t *testing.T) {
 	}
 }
 
+func TestAZoneJustAfterTheQuotesBelongsToTheTime(t *testing.T) {
+	for line, want := range map[string][2]string{
+		`"daily 9am" Asia/Tokyo News`:    {"daily 9am Asia/Tokyo", "News"},
+		`"0 9 * * *" (UTC+2) News`:       {"0 9 * * * (UTC+2)", "News"},
+		`"daily 9am" EST: News`:          {"daily 9am EST:", "News"},
+		`"daily 9am" CT scans`:           {"daily 9am", "CT scans"},
+		`"daily 9am" Paris weather`:      {"daily 9am", "Paris weather"},
+		`"daily 9am" +1 counts`:          {"daily 9am", "+1 counts"},
+		`"daily 9am UTC" US/Central up?`: {"daily 9am UTC", "US/Central up?"},
+	} {
+		if typed, prompt, err := when.Cut(line); [2]string{typed, prompt} != want {
+			t.Errorf("%s: got %q, %q and %v", line, typed, prompt, err)
+		}
+	}
+}
+
 func TestAnUnclearEndOfTheTimeAsksForQuotes(t *testing.T) {
 	for _, line := range []string{
 		"every monday 9am Friday recap", "monday 9am weekly report", "daily 9am 3 things to do", "daily 9am, 15 headlines", "daily 9am Paris weather",
 		"weekdays 9am except Friday Summarise", "daily 9am for 2 weeks Summarise", "daily 9am WAT Summarise", "daily 9am India time Summarise",
-		"daily 9am Erope/Berlin Summarise", `"daily 9am Summarise`,
+		"daily 9am Erope/Berlin Summarise", `"daily 9am Summarise`, "9am daily Friday recap",
 	} {
 		if typed, _, err := when.Cut(line); err == nil || !strings.Contains(err.Error(), "in quotes") {
 			t.Errorf("%q: got %q and %v", line, typed, err)
@@ -135,6 +155,11 @@ func refusals() map[string]string {
 		"weekdays":                  "no time of day",
 		"1st of the month":          "no time of day",
 		"daily at 5":                "5am or 5pm",
+		"daily at 5:30":             "5:30am or 5:30pm",
+		"daily 1:00 and 5:00pm":     "1am or 1pm",
+		"tonight at 1":              "1am or 1pm",
+		"every evening at 12:30":    "12:30am or 12:30pm",
+		"20 minutes":                `Put "in" before it`,
 		"daily 25:00":               "not a time of day",
 		"daily 13am":                "not a time of day",
 		"friday midnight":           "start or the end",

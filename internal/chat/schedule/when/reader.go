@@ -56,11 +56,12 @@ func (r *reader) read() {
 			continue
 		}
 		phraseStart, hadClock := r.pos, len(r.found.clocks) > 0
+		wasWhole := hadClock && (dayBeforeClock || r.found.period == days)
 		switch {
 		case r.first(r.delay, r.partOfDay, r.zone):
 		case r.first(r.dayPhrase):
 			// In "Mondays 9am weekly report", the day and time were whole before "weekly".
-			if hadClock && dayBeforeClock && start == phraseStart {
+			if wasWhole && start == phraseStart {
 				r.doubtEnd(start)
 			}
 			dayBeforeClock = dayBeforeClock || !hadClock

@@ -26,12 +26,12 @@ func TestTheNextRuns(t *testing.T) {
 		name, typed, from string
 		want              []string
 	}{
-		{"a skipped time runs as the gap ends", "daily 2:30", "2027-03-13", []string{"03-13 02:30 EST", "03-14 03:00 EDT", "03-15 02:30 EDT"}},
-		{"a repeated time runs once", "daily 1:30", "2027-11-06", []string{"11-06 01:30 EDT", "11-07 01:30 EDT", "11-08 01:30 EST"}},
+		{"a skipped time runs as the gap ends", "daily 2:30am", "2027-03-13", []string{"03-13 02:30 EST", "03-14 03:00 EDT", "03-15 02:30 EDT"}},
+		{"a repeated time runs once", "daily 01:30", "2027-11-06", []string{"11-06 01:30 EDT", "11-07 01:30 EDT", "11-08 01:30 EST"}},
 		{"cron's two days are alternatives", "0 9 5 * mon", "2027-01-01", []string{"01-04 09:00 EST", "01-05 09:00 EST", "01-11 09:00 EST"}},
 		{"a stepped star leaves the other day in force", "0 9 */2 * mon", "2027-01-01", []string{"01-11 09:00 EST", "01-25 09:00 EST", "02-01 09:00 EST"}},
 		{"skipped weeks keep the time of day", "every other monday 9am", "2027-03-02", []string{"03-08 09:00 EST", "03-22 09:00 EDT", "04-05 09:00 EDT"}},
-		{"one time runs once", "14 March 2:30", "2027-03-01", []string{"03-14 03:00 EDT"}},
+		{"one time runs once", "14 March 02:30", "2027-03-01", []string{"03-14 03:00 EDT"}},
 	} {
 		from, _ := time.Parse(time.DateOnly, c.from)
 		rule := parse(t, c.typed, from, "America/New_York")

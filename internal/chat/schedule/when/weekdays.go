@@ -91,7 +91,7 @@ func (r *reader) takeWorkday() bool {
 		r.pos++
 		return true
 	}
-	return r.take("weekday", "weekdays", "workday", "workdays")
+	return r.take("weekday", "weekdays", "workday", "workdays", "m-f")
 }
 
 func weekdaysText(list []time.Weekday) string {
