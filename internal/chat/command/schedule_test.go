@@ -70,3 +70,13 @@ func TestARefusedScheduleGivesBackWhatWasTyped(t *testing.T) {
 		d.has(d.slash(admin, rig.Channel, "schedule list"), "Nothing is scheduled here")
 	})
 }
+
+func TestForgetMeRemovesOnlyTheCallersSchedules(t *testing.T) {
+	atDesk(t, func(d desk) {
+		id := d.addSchedule(rig.Channel, "hourly My words")
+		d.lacks(d.slash(rig.Colleague, rig.Channel, "forget-me confirm"), "schedule")
+		d.has(d.slash(admin, rig.Channel, "schedule list"), id)
+		d.has(d.slash(admin, rig.Channel, "forget-me confirm"), "removed 1 schedule")
+		d.has(d.slash(admin, rig.Channel, "schedule list"), "Nothing is scheduled here")
+	})
+}

@@ -25,7 +25,7 @@ func newTable(r *Runner) table {
 		files    = fileCommands{engine: e, shelves: items, logger: r.Logger}
 		picks    = pickCommands{engine: e}
 		models   = modelCommands{engine: e, shelves: items, picks: picks}
-		sessions = sessionCommands{engine: e, logger: r.Logger}
+		sessions = sessionCommands{engine: e, schedules: r.Schedules, logger: r.Logger}
 		state    = stateCommands{engine: e}
 		status   = statusCommands{engine: e, teams: r.Teams}
 		turns    = turnCommands{engine: e}
