@@ -19,7 +19,8 @@ const slackPost = "chat.postMessage"
 type slackChat struct {
 	*fakeslack.Server
 	t         *testing.T
-	transport string // the variable that selects it
+	prefix    string     // of the variables that hold its credentials
+	neighbour *slackChat // another workspace, if the bot has two
 	sockets   bool
 	users     map[person]string
 	targets   map[*instance]fakeslack.Target
@@ -31,12 +32,20 @@ func openSlackSockets(t *testing.T) stage { return newSlackChat(t, true) }
 func openSlackHTTP(t *testing.T) stage    { return newSlackChat(t, false) }
 
 func newSlackChat(t *testing.T, sockets bool) *slackChat {
+	return slackChatOn(t, fakeslack.New(t), "SLACK_", sockets)
+}
+
+// addNeighbour returns a second workspace, whose app is slack.workspaces.away.
+func (s *slackChat) addNeighbour(sockets bool) *slackChat {
+	s.neighbour = slackChatOn(s.t, s.Neighbour(fakeslack.Away()), "PARLEY_SLACK_WORKSPACES_AWAY_", sockets)
+	s.neighbour.neighbour = s
+	return s.neighbour
+}
+
+func slackChatOn(t *testing.T, server *fakeslack.Server, prefix string, sockets bool) *slackChat {
 	s := &slackChat{
-		Server: fakeslack.New(t), t: t, sockets: sockets, transport: "SLACK_SIGNING_SECRET=" + fakeslack.SigningSecret,
+		Server: server, t: t, prefix: prefix, sockets: sockets,
 		users: map[person]string{}, targets: map[*instance]fakeslack.Target{}, said: map[string]fakeslack.Said{},
-	}
-	if sockets {
-		s.transport = "SLACK_APP_TOKEN=" + fakeslack.AppToken
 	}
 	s.SetTiming(fakeslack.Timing{Ack: 20 * time.Second}) // room for a loaded machine
 	for _, who := range []person{asker, colleague, otherBot} {
@@ -46,11 +55,15 @@ func newSlackChat(t *testing.T, sockets bool) *slackChat {
 }
 
 func (s *slackChat) settings() []string {
-	return []string{"SLACK_API_URL=" + s.APIURL(), "SLACK_BOT_TOKEN=" + fakeslack.BotToken, s.transport}
+	transport := "SIGNING_SECRET=" + s.App.SigningSecret
+	if s.sockets {
+		transport = "APP_TOKEN=" + s.App.AppToken
+	}
+	return []string{s.prefix + "API_URL=" + s.APIURL(), s.prefix + "BOT_TOKEN=" + s.App.BotToken, s.prefix + transport}
 }
 
-func (*slackChat) secrets() []string {
-	return []string{fakeslack.BotToken, fakeslack.AppToken, fakeslack.SigningSecret}
+func (s *slackChat) secrets() []string {
+	return []string{s.App.BotToken, s.App.AppToken, s.App.SigningSecret}
 }
 
 func (s *slackChat) attach(in *instance) func() {
@@ -89,20 +102,40 @@ func (s *slackChat) say(p post) message {
 			s.Dispatch(event)
 		}
 	}
+	if s.neighbour != nil {
+		s.neighbour.overhear(s.said[m.key])
+	}
 	return m
+}
+
+// overhear sends this app its events of a neighbour's message, if it is in that channel too.
+func (s *slackChat) overhear(elsewhere fakeslack.Said) {
+	said := s.Heard(elsewhere)
+	if said.Message == nil {
+		return
+	}
+	key := s.keyOf(said)
+	s.said[key] = said
+	for _, event := range s.events(message{key: key}) {
+		s.Dispatch(event)
+	}
+}
+
+func (s *slackChat) keyOf(said fakeslack.Said) string {
+	return locate.MessageID("slack", adapters.Place{Workspace: s.App.TeamID, Channel: said.Channel}, said.TS)
 }
 
 // compose stores a message without sending its events.
 func (s *slackChat) compose(p post) message {
 	typed := fakeslack.Post{User: s.users[cmp.Or(p.by, asker)], Channel: p.at.channel, Thread: p.at.thread, Text: p.text}
 	if p.mention {
-		typed.Text = "@parley " + p.text
+		typed.Text = "@" + s.App.BotName + " " + p.text
 	}
 	if p.by == otherBot {
 		typed.BotID = "B0OTHER"
 	}
 	said := s.Compose(typed)
-	key := locate.MessageID("slack", adapters.Place{Workspace: fakeslack.TeamID, Channel: said.Channel}, said.TS)
+	key := s.keyOf(said)
 	s.said[key] = said
 	m := message{key: key, at: p.at, thread: p.at}
 	if p.at.thread == "" && p.at.channel[0] != 'D' {

@@ -47,6 +47,9 @@ type audit struct {
 }
 
 func (s *faultSuite) audit(c *conversation) {
+	if c.toBoth {
+		s.findAnswerer(c)
+	}
 	// A thread's session is named as its first message is, and a DM's as its channel.
 	a := &audit{faultSuite: s, c: c, session: c.questions[0].key, gaveUp: map[string]bool{}}
 	if c.direct {
@@ -57,20 +60,25 @@ func (s *faultSuite) audit(c *conversation) {
 	if err != nil {
 		s.t.Fatal(err)
 	}
-	a.mayBeStale = strings.Contains(s.onWaking.String(), " session="+a.session+" attempt=")
+	a.mayBeStale = s.wasLostInSleep(a.session)
 	a.checkReplies(a.checkOutcomes())
 	a.checkState()
 }
 
+// wasLostInSleep reports whether a frozen process woke to find that it had lost a session.
+func (s *faultSuite) wasLostInSleep(session string) bool {
+	return strings.Contains(s.onWaking.String(), " session="+session+" attempt=")
+}
+
 func (a *audit) report(kind breach, what string) {
 	a.counts.add(string(kind), 1)
-	a.t.Errorf("%s in %s: %s", kind, a.session, what)
+	a.complain("%s in %s: %s", kind, a.session, what)
 }
 
 // accepted asks Slack whether it was acknowledged. Discord has no acknowledgement,
 // so there, and for an event that Slack never heard back about, the queue says.
 func (a *audit) accepted(q *question, record outcome.Record) bool {
-	return record.Outcome != "" || a.c.platform == "slack" && slices.ContainsFunc(a.slack.events(q.message), (*fakeslack.Event).Acked)
+	return record.Outcome != "" || a.c.slack != nil && a.c.slack.wasAcked(q.key)
 }
 
 // checkOutcomes wants each accepted message in exactly one turn, in order. It
@@ -131,6 +139,7 @@ func (a *audit) countOutcome(q *question, turn session.Turn, record outcome.Reco
 	switch answered := turn.Outcome == session.Answered && record.Outcome == outcome.Delivered; {
 	case answered && slices.Contains(strings.Fields(turn.Answer()), q.word):
 		a.counts.add(countAnswered, 1)
+		a.countWhere()
 	case answered && turn.Notice != "": // broken off before it came to this one
 		a.counts.add(countAnswered, 1)
 	case turn.Outcome == session.Failed && turn.Notice != "":
@@ -214,7 +223,7 @@ func (a *audit) countShape(ids []string) {
 		a.counts.add(countSplit, 1)
 	}
 	edited := func(m fakeslack.Message) bool { return m.TS == ids[0] && m.Edits > 0 }
-	if onDiscord, _ := a.discord.Message(ids[0]); onDiscord.Edits > 0 || a.c.platform == "slack" && slices.ContainsFunc(a.slack.BotMessages(a.c.at.channel, a.c.at.thread), edited) {
+	if onDiscord, _ := a.discord.Message(ids[0]); onDiscord.Edits > 0 || a.c.slack != nil && slices.ContainsFunc(a.c.slack.BotMessages(a.c.at.channel, a.c.at.thread), edited) {
 		a.counts.add(countPreviewed, 1)
 	}
 }

@@ -10,10 +10,8 @@ import (
 
 	"github.com/parley/parley/internal/library"
 	"github.com/parley/parley/internal/session/locate"
-	fakediscord "github.com/parley/parley/internal/test/fakes/discord"
 	fakemcp "github.com/parley/parley/internal/test/fakes/mcp"
 	fakemodel "github.com/parley/parley/internal/test/fakes/model"
-	fakeslack "github.com/parley/parley/internal/test/fakes/slack"
 )
 
 // errandsPerFault is how many errands each fault brings, beside its share of the messages.
@@ -22,13 +20,12 @@ const errandsPerFault = 6
 // errand is one person's thread in a channel with tools. Unlike the rest of the load, the
 // person waits for what the bot shows, and reacts to it.
 type errand struct {
-	errandChat
-	platform string
-	by       person
-	at       place
-	number   int
-	script   errandScript
-	pause    time.Duration // before it begins
+	*venue
+	by     person
+	at     place
+	number int
+	script errandScript
+	pause  time.Duration // before it begins
 
 	// questions are those that were sent, and said is every message, commands too.
 	questions []*question
@@ -53,7 +50,7 @@ var errandTools = map[string][]string{
 	"all": {fakemcp.Lookup, fakemcp.Write, noteTool, fakemcp.Write}, "talk": nil,
 }
 
-// errandScripts are dealt in turn. Their number is odd, so each comes to both platforms.
+// errandScripts are dealt in turn. Their number is odd, so each comes to every venue.
 var errandScripts = []errandScript{
 	{wish: "write", reaction: clicksApprove},
 	{wish: "note", retries: true},
@@ -70,29 +67,34 @@ var errandScripts = []errandScript{
 
 // errandChannel is a channel whose default context has the desk's tools.
 type errandChannel struct {
-	errandChat
-	platform string
-	at       place
+	*venue
+	at place
 }
 
-// openErrandChannels makes several on each platform, since a 429 slows all of a channel's posts.
+// openErrandChannels makes several in each venue, since a 429 slows all of a channel's posts.
+// The first of each Slack workspace is one that both share. It also gives each team a default
+// context. All teams call their contexts the same, and each text names its team.
 func (s *faultSuite) openErrandChannels() {
 	ctx, operator := s.t.Context(), library.OperatorVia("test")
 	shelves, err := library.New(s.backend.Records(), nil)
 	s.must(err)
+	save := func(team, name string) library.Item {
+		saved, err := shelves.Save(ctx, operator, team, library.Draft{Kind: library.Context, Name: name, Text: contextOf(team), Base: library.AnyBase})
+		s.must(err)
+		return saved.Item
+	}
+	shared := s.venues[0].newSharedChannel()
 	for i := range 8 {
-		opened, workspace := errandChannel{errandChat: s.slack, platform: "slack"}, fakeslack.TeamID
-		if i%2 == 1 && !s.run.overHTTP {
-			opened, workspace = errandChannel{errandChat: s.discord, platform: "discord"}, fakediscord.GuildID
+		opened := errandChannel{venue: s.venues[i%len(s.venues)], at: shared}
+		if opened.slack == nil || i >= len(s.venues) {
+			opened.at = opened.newChannel()
 		}
-		opened.at = opened.newChannel()
-		team := locate.Teams{}.Of(opened.platform, workspace)
-		saved, err := shelves.Save(ctx, operator, team, library.Draft{Kind: library.Context, Name: "desk", Text: "Run errands.", Base: library.AnyBase})
+		team := opened.team()
+		s.must(shelves.SetTeamDefault(ctx, operator, team, save(team, "house")))
+		desk, err := shelves.SetTools(ctx, operator, team, save(team, "desk"), []string{"desk"})
 		s.must(err)
-		saved, err = shelves.SetTools(ctx, operator, team, saved.Item, []string{"desk"})
-		s.must(err)
-		channel := locate.Channel{Platform: opened.platform, Workspace: workspace, ID: opened.at.channel}
-		s.must(shelves.SetChannel(ctx, operator, team, library.ChannelChange{Channel: channel.Key(), Default: &saved.Item}))
+		channel := locate.Channel{Platform: opened.platform, Workspace: opened.workspace, ID: opened.at.channel}
+		s.must(shelves.SetChannel(ctx, operator, team, library.ChannelChange{Channel: channel.Key(), Default: &desk.Item}))
 		s.errandChannels = append(s.errandChannels, opened)
 	}
 }
@@ -112,7 +114,7 @@ func (s *faultSuite) startErrands(n int) {
 		number := len(s.errands)
 		channel := s.errandChannels[number%len(s.errandChannels)]
 		e := &errand{
-			errandChat: channel.errandChat, platform: channel.platform, at: channel.at, number: number, by: person(fmt.Sprint("sender", number)),
+			venue: channel.venue, at: channel.at, number: number, by: person(fmt.Sprint("sender", number)),
 			script: errandScripts[number%len(errandScripts)], pause: loadSpread * time.Duration(i) / time.Duration(n),
 		}
 		e.addPerson(e.by)

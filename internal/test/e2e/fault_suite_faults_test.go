@@ -38,6 +38,7 @@ func (s *faultSuite) launch(m *member) {
 	settings := []string{
 		"PARLEY_TURNS_LEASE=" + suiteLease.String(), "PARLEY_TURNS_DRAIN=1s",
 		"PARLEY_HISTORY_MAX_MESSAGES=12", "PARLEY_STATE_SCHEMA=" + trailSchema, "PARLEY_LOG_LEVEL=info",
+		"PARLEY_ACCESS_SHARED_CHANNELS=true",
 	}
 	if m.link != nil {
 		settings = append(settings, "REDIS_URL="+m.link.url)
@@ -161,8 +162,10 @@ func (s *faultSuite) troublePlatforms() (calm func()) {
 	running.Go(func() { s.desk.restartNowAndThen(ctx) })
 	running.Go(func() {
 		for chance := seeded("platforms"); rest(ctx, 500*time.Millisecond); {
-			s.counts.add("fault: bursts of "+trouble(s.slack, methods, chance)+" planned on slack", 1)
-			if !s.run.overHTTP {
+			for _, workspace := range s.workspaces {
+				s.counts.add("fault: bursts of "+trouble(workspace, methods, chance)+" planned on slack", 1)
+			}
+			if s.run.withDiscord {
 				s.counts.add("fault: bursts of "+trouble(s.discord, routes, chance)+" planned on discord", 1)
 			}
 		}
@@ -172,10 +175,12 @@ func (s *faultSuite) troublePlatforms() (calm func()) {
 		stop()
 		running.Wait()
 		for _, method := range slices.Compact(methods) {
-			s.slack.ClearFaults(method)
-			s.counts.add("seen: 429s and 5xx from slack", len(slices.DeleteFunc(slices.Clone(s.slack.Refusals(method)), func(code string) bool {
-				return code != "ratelimited" && !strings.HasPrefix(code, "http_")
-			})))
+			for _, workspace := range s.workspaces {
+				workspace.ClearFaults(method)
+				s.counts.add("seen: 429s and 5xx from slack", len(slices.DeleteFunc(workspace.Refusals(method), func(code string) bool {
+					return code != "ratelimited" && !strings.HasPrefix(code, "http_")
+				})))
+			}
 		}
 		for _, route := range routes {
 			s.discord.ClearFaults(route)

@@ -12,9 +12,7 @@ import (
 	"sync"
 	"time"
 
-	fakediscord "github.com/parley/parley/internal/test/fakes/discord"
 	fakemodel "github.com/parley/parley/internal/test/fakes/model"
-	fakeslack "github.com/parley/parley/internal/test/fakes/slack"
 )
 
 // loadSpread is the time over which one fault's conversations begin.
@@ -22,12 +20,14 @@ const loadSpread = 3 * time.Second
 
 // conversation is one person's thread or DM, and so one session.
 type conversation struct {
-	stage
-	platform  string
-	by        person
-	at        place
-	direct    bool
-	questions []*question
+	*venue
+	name   string // what its questions' words begin with
+	by     person
+	at     place
+	direct bool
+	// shared puts it in a channel of both workspaces. So does toBoth, and mentions both bots.
+	shared, toBoth bool
+	questions      []*question
 }
 
 type question struct {
@@ -38,30 +38,49 @@ type question struct {
 	behind []*question
 }
 
-// planConversations adds conversations of so many messages in all.
-func (s *faultSuite) planConversations(chance *rand.Rand, messages int) (planned []*conversation) {
+// planConversations adds conversations of so many messages in all. The first is one question to both bots.
+func (s *faultSuite) planConversations(chance *rand.Rand, messages int) []*conversation {
 	s.talk.Lock()
 	defer s.talk.Unlock()
-	for messages > 0 {
-		number := len(s.conversations)
-		c := &conversation{by: person(fmt.Sprint("asker", number)), direct: chance.IntN(4) == 0}
-		if number%2 == 0 || s.run.overHTTP {
-			c.stage, c.platform, s.slack.users[c.by] = s.slack, "slack", s.slack.AddUser(fakeslack.User{Name: string(c.by)})
-		} else {
-			c.stage, c.platform, s.discord.users[c.by] = s.discord, "discord", s.discord.AddUser(fakediscord.User{Name: string(c.by)})
+	first := len(s.conversations)
+	s.planQuestionToBoth(chance)
+	for messages--; messages > 0; s.dealt++ {
+		round, turn := s.dealt/len(s.venues), s.dealt%len(s.venues)
+		if turn == 0 {
+			s.sharedChannel = s.venues[0].newSharedChannel()
 		}
-		if c.direct {
+		c := s.addConversation(chance, s.venues[turn], min(1+chance.IntN(10), messages))
+		messages -= len(c.questions)
+		c.shared = c.slack != nil && round%3 == 0
+		c.direct = !c.shared && chance.IntN(4) == 0
+		switch {
+		case c.shared:
+			c.at = s.sharedChannel
+		case c.direct:
 			c.at = c.dm(c.by)
-		} else {
+		default:
 			c.at = c.newChannel()
 		}
-		for i := range min(1+chance.IntN(10), messages) {
-			c.questions = append(c.questions, &question{word: fmt.Sprintf("q%dn%d", number, i), pause: between(chance, 0, loadSpread)})
-		}
-		messages -= len(c.questions)
-		s.conversations, planned = append(s.conversations, c), append(planned, c)
 	}
-	return planned
+	return s.conversations[first:]
+}
+
+func (s *faultSuite) planQuestionToBoth(chance *rand.Rand) {
+	from := []*venue{s.venues[0], s.venues[0].neighbour}[chance.IntN(2)]
+	c := s.addConversation(chance, from, 1)
+	c.at = c.newSharedChannel()
+	c.toBoth = true
+}
+
+func (s *faultSuite) addConversation(chance *rand.Rand, in *venue, questions int) *conversation {
+	number := len(s.conversations)
+	c := &conversation{venue: in, name: fmt.Sprint("q", number), by: person(fmt.Sprint("asker", number))}
+	c.addPerson(c.by)
+	for i := range questions {
+		c.questions = append(c.questions, &question{word: fmt.Sprintf("%sn%d", c.name, i), pause: between(chance, 0, loadSpread)})
+	}
+	s.conversations = append(s.conversations, c)
+	return c
 }
 
 // converse sends the questions without waiting for answers.
@@ -78,7 +97,11 @@ func (s *faultSuite) converse(c *conversation) {
 		s.talk.Lock()
 		// As people do, the asker drops the mention once the bot has spoken in the thread.
 		mention := !c.direct && (i == 0 || len(c.replies(c.at)) == 0)
-		q.message = c.say(post{by: c.by, at: c.at, text: q.word, mention: mention})
+		text := q.word
+		if c.toBoth {
+			text = "@" + c.neighbour.slack.App.BotName + " " + text
+		}
+		q.message = c.say(post{by: c.by, at: c.at, text: text, mention: mention})
 		s.talk.Unlock()
 		c.at = q.thread
 	}
@@ -107,12 +130,15 @@ type author struct {
 	counts *tally
 	// retried has the errands' questions that are about to be answered again.
 	retried sync.Map
+	// prompts has each kind of promptContent that was sent, as its keys.
+	prompts sync.Map
 
 	mu      sync.Mutex
 	written map[string]string // the whole of each answer that was begun, by its name
 }
 
 func (a *author) respond(c *fakemodel.Call) {
+	a.prompts.Store(contentOf(c.Request), true)
 	chance, last := seeded(fmt.Sprint("model", c.Request.Number)), c.Request.Messages[len(c.Request.Messages)-1]
 	// One question in about 80 fails for good, after its turn has changed the state.
 	doomed := last.Role == "tool" && strings.HasSuffix(c.Request.LastUser(), "7n3")

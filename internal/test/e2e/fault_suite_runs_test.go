@@ -9,9 +9,11 @@ import (
 type suiteRun struct {
 	name  string
 	store storeKind
-	// overHTTP has Slack send signed requests through a load balancer, and leaves
-	// Discord out. Otherwise Slack uses Socket Mode, and half the load is on Discord.
-	overHTTP bool
+	// overHTTP is how many of the two Slack workspaces send signed requests through a load
+	// balancer. The others use Socket Mode.
+	overHTTP int
+	// withDiscord puts half the load on Discord.
+	withDiscord bool
 	// deal returns one round of faults.
 	deal func(*rand.Rand) []fault
 	// faults and messages are the size of the short form, which has every kind of fault.
@@ -21,9 +23,9 @@ type suiteRun struct {
 }
 
 var suiteRuns = []suiteRun{
-	{name: "redis", store: onSentinel, deal: dealOnRedis, faults: 7, messages: 280, mustSee: []string{countLateCommits}},
-	{name: "http", store: onSentinel, overHTTP: true, deal: dealOnRedis, faults: 7, messages: 140, mustSee: []string{countLateCommits, countSlackRetries}},
-	{name: "sqlite", store: onSQLite, deal: dealOnSQLite, faults: 7, messages: 140, mustSee: []string{countLockHeld}},
+	{name: "redis", store: onSentinel, overHTTP: 1, withDiscord: true, deal: dealOnRedis, faults: 7, messages: 280, mustSee: []string{countLateCommits}},
+	{name: "http", store: onSentinel, overHTTP: 2, deal: dealOnRedis, faults: 7, messages: 140, mustSee: []string{countLateCommits, countSlackRetries}},
+	{name: "sqlite", store: onSQLite, withDiscord: true, deal: dealOnSQLite, faults: 7, messages: 140, mustSee: []string{countLockHeld}},
 }
 
 func TestThePromiseHoldsThroughFaults(t *testing.T) {

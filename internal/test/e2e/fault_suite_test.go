@@ -13,7 +13,6 @@ import (
 	"time"
 
 	fakemodel "github.com/parley/parley/internal/test/fakes/model"
-	fakeslack "github.com/parley/parley/internal/test/fakes/slack"
 )
 
 // Without these, each run has its short form. scripts/faults runs the long one.
@@ -26,20 +25,27 @@ var (
 // faultSuite is one run's three processes, with what was done to them.
 type faultSuite struct {
 	*world
-	run      suiteRun
-	balancer *balancer // nil unless the run is over HTTP
-	slack    *slackChat
-	discord  *discordChat
-	members  [3]*member
-	author   *author
-	desk     *toolServer
-	counts   *tally
+	run        suiteRun
+	balancer   *balancer // nil unless a workspace is over HTTP
+	workspaces []*slackChat
+	discord    *discordChat
+	// venues are dealt the load in turn, so one may be listed twice.
+	venues  []*venue
+	members [3]*member
+	author  *author
+	desk    *toolServer
+	counts  *tally
+	// complain is told of each breach.
+	complain func(format string, args ...any)
 
 	// talk guards the chats and conversations, which the load's goroutines share.
 	talk          sync.Mutex
 	conversations []*conversation
 	errands       []*errand
+	routines      []*routine
 	load          sync.WaitGroup
+	dealt         int   // how many conversations have been given a venue in turn
+	sharedChannel place // the latest that both workspaces are in
 
 	errandChannels []errandChannel
 	launched       int // how many processes have been started
@@ -65,17 +71,21 @@ func (s *faultSuite) play() {
 			s.load.Go(func() { s.converse(c) })
 		}
 		s.startErrands(errandsPerFault)
+		s.startRoutines()
 		if i == 0 {
 			time.Sleep(loadSpread) // until answers are under way
 		}
 		spaced := time.After(faultSpacing)
+		struck := time.Now()
 		fault.strike(s, chance)
+		s.countRunsDueSince(struck)
 		<-spaced
 		s.counts.add("fault: "+fault.name, 1)
 	}
 	s.waking.Wait()
 	s.load.Wait()
 	calm()
+	lastDue := s.finishRoutines()
 	s.finishErrands()
 	s.drain()
 
@@ -86,25 +96,21 @@ func (s *faultSuite) play() {
 		s.auditErrand(e)
 	}
 	s.auditEffects()
-	s.judge()
+	for _, r := range s.routines {
+		s.auditRoutine(r, s.readRuns(r), lastDue)
+	}
+	s.auditPlaces()
+	s.auditTokens()
+	s.auditPrompts()
+	s.judge(lastDue)
 	s.t.Logf("seed %d, %s\n%s", *suiteSeed, time.Since(began).Round(time.Second), s.counts)
 }
 
 func newFaultSuite(t *testing.T, run suiteRun) *faultSuite {
 	run.faults = cmp.Or(*suiteFaults, run.faults)
 	run.messages = cmp.Or(*suiteMessages, run.messages)
-	s := &faultSuite{run: run, slack: newSlackChat(t, !run.overHTTP), discord: newDiscordChat(t), counts: newTally()}
-	// The load is far above the platforms' own rates, so 429s come only as faults.
-	s.slack.DisableRates()
-	s.discord.DisableRates()
-	s.slack.SetTiming(fakeslack.Timing{Ack: 3 * time.Second, Retries: []time.Duration{0, 2 * time.Second, 10 * time.Second}})
-	platforms := suiteChats{stage: s.slack, all: []stage{s.slack, s.discord}}
-	if run.overHTTP {
-		platforms.all = []stage{s.slack}
-		s.balancer = newBalancer(t, s.counts)
-		s.slack.AddEndpoint(s.balancer.url + "/slack/events")
-	}
-	s.world = newWorld(t, platforms, run.store)
+	s := &faultSuite{run: run, counts: newTally(), complain: t.Errorf}
+	s.world = newWorld(t, s.openPlatforms(t), run.store)
 	s.desk = newToolServer(t, s.counts)
 	s.openErrandChannels()
 	s.author = &author{counts: s.counts, written: map[string]string{}}
@@ -118,35 +124,6 @@ func newFaultSuite(t *testing.T, run suiteRun) *faultSuite {
 		s.launch(s.members[i])
 	}
 	return s
-}
-
-// suiteChats connects each instance to all of a run's platforms. Talk through those themselves.
-type suiteChats struct {
-	stage
-	all []stage
-}
-
-func (c suiteChats) settings() (settings []string) {
-	for _, platform := range c.all {
-		settings = append(settings, platform.settings()...)
-	}
-	return settings
-}
-
-func (c suiteChats) secrets() (secrets []string) {
-	for _, platform := range c.all {
-		secrets = append(secrets, platform.secrets()...)
-	}
-	return secrets
-}
-
-// attach keeps no track of sockets, which come and go here.
-func (suiteChats) attach(*instance) func() { return nil }
-
-func (c suiteChats) flush() {
-	for _, platform := range c.all {
-		platform.flush()
-	}
 }
 
 // drain lets the processes finish and stops them, so that no write escapes the audit.
@@ -169,9 +146,9 @@ func (s *faultSuite) drain() {
 }
 
 // judge fails a run that was too mild to show anything.
-func (s *faultSuite) judge() {
+func (s *faultSuite) judge(lastDue time.Time) {
 	s.counts.add(countDiscarded, len(s.author.written))
-	for _, name := range slices.Concat([]string{countAnswered, countPreviewed, countSplit, countDiscarded}, errandsMustSee, s.run.mustSee) {
+	for _, name := range slices.Concat([]string{countAnswered, countPreviewed, countSplit, countDiscarded}, errandsMustSee, workspacesMustSee, s.routinesMustSee(lastDue), s.run.mustSee) {
 		if s.counts.of(name) == 0 {
 			s.t.Errorf("the run had none of this: %s", name)
 		}
@@ -203,6 +180,7 @@ func newTally() *tally {
 	return &tally{counts: map[string]int{
 		string(lost): 0, string(doubled): 0, string(halfWritten): 0, string(disordered): 0, string(stateAstray): 0,
 		string(repeated): 0, string(unapproved): 0, string(notAsShown): 0, string(undecided): 0, string(misrecorded): 0, string(untold): 0,
+		string(misdelivered): 0, string(crossed): 0, string(runMissing): 0, string(runDoubled): 0, string(runUntimely): 0,
 		countStale: 0, countOvertaken: 0, countNotAccepted + "slack": 0, countNotAccepted + "discord": 0,
 	}}
 }
