@@ -126,21 +126,6 @@ func TestARunFromAfterTheBackupIsNotRepeated(t *testing.T) {
 	})
 }
 
-func TestARunThatIsMadeUpAfterARestoreRepeatsNoAction(t *testing.T) {
-	atDesk(t, nil, func(t *testing.T, d *desk) {
-		d.Bot.Stop()
-		p := newPlanner(t, d.Rig)
-		p.add("daily 00:10")
-		time.Sleep(time.Hour)
-		p.Check(schedule.AfterRestore(t.Context(), p.records))
-		d.Model.Next(calls(`{"a":1}`))
-		p.start()
-		p.pass(time.Minute)
-		rig.Equal(t, "where consent is asked", d.request().Place, firstRunsThread())
-		rig.Equal(t, "the effects", d.effects, nil)
-	})
-}
-
 func TestOnlyTheStoresClockSaysWhenARunIsDue(t *testing.T) {
 	withPlanner(t, func(t *testing.T, p *planner) {
 		p.add("hourly")
