@@ -97,6 +97,14 @@ func TestOnlyAnOrganisationsOwnAdminsAdministerItsApp(t *testing.T) {
 	}
 }
 
+func TestAnOrganisationsAdminsAreListedFromEveryWorkspaceOnce(t *testing.T) {
+	a, s := acrossOrganisation(t)
+	want := []string{s.AddUser(fakeslack.User{OrgAdmin: true}), s.AddUser(fakeslack.User{Team: salesTeam, OrgAdmin: true})}
+	if got, err := a.OwnAdmins(t.Context(), organisation); !slices.Equal(got, want) || err != nil {
+		t.Errorf("got %v, %v, want %v", got, err, want)
+	}
+}
+
 func TestAStreamNamesTheAskersOwnWorkspace(t *testing.T) {
 	a, s := acrossOrganisation(t)
 	asker := s.AddUser(fakeslack.User{Team: salesTeam})

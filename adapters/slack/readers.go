@@ -120,27 +120,16 @@ func (a *adapter) isFullMember(ctx context.Context, person string) (bool, error)
 }
 
 func (a *adapter) listFullMembers(ctx context.Context, _ string) (map[string]bool, error) {
-	ctx, cancel := context.WithTimeout(ctx, listTimeout)
-	defer cancel()
 	self, err := a.identify(ctx)
 	if err != nil {
 		return nil, err
 	}
 	full := map[string]bool{}
-	pages := a.api.GetUsersPaginated(slackapi.GetUsersOptionLimit(peoplePageSize))
-	for range maxPages {
-		pages, err = pages.Next(ctx)
-		if pages.Done(err) {
-			return full, nil
-		} else if err != nil {
-			return nil, translate("users.list", err)
-		}
-		for i := range pages.Users {
-			// Someone who is deactivated reads nothing.
-			full[pages.Users[i].ID] = self.hasFullMember(&pages.Users[i]) || pages.Users[i].Deleted
-		}
-	}
-	return nil, errTooManyPeople
+	err = a.eachUser(ctx, "", func(user *slackapi.User) {
+		// Someone who is deactivated reads nothing.
+		full[user.ID] = self.hasFullMember(user) || user.Deleted
+	})
+	return full, err
 }
 
 // hasFullMember is false for a colleague from another workspace of the organisation, who

@@ -2,6 +2,7 @@ package slack
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	slackapi "github.com/slack-go/slack"
@@ -31,17 +32,27 @@ func (a *adapter) OwnAdmins(ctx context.Context, _ string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	teams, err := a.teamsToList(ctx)
+	if err != nil {
+		return nil, err
+	}
 	var owners, admins []string
-	err = a.eachUser(ctx, "", func(user *slackapi.User) {
+	note := func(user *slackapi.User) {
 		switch {
 		case !self.profile(user).Admin || user.IsBot:
+		case slices.Contains(owners, user.ID) || slices.Contains(admins, user.ID): // met in another team
 		case user.IsOwner:
 			owners = append(owners, user.ID)
 		default:
 			admins = append(admins, user.ID)
 		}
-	})
-	return append(owners, admins...), err
+	}
+	for _, team := range teams {
+		if err := a.eachUser(ctx, team, note); err != nil {
+			return nil, err
+		}
+	}
+	return append(owners, admins...), nil
 }
 
 // eachUser visits the people of a team, which is empty for the token's own workspace.

@@ -18,7 +18,7 @@ var (
 	// errOutOfReach is the one answer for every cause that would tell what exists.
 	errOutOfReach = refusal.New(refusal.NotFound, "It does not exist, or cannot be read from here. The asker and I must both be able to read it, "+
 		"and the operator's rules must allow it. A private channel can be read only in itself, or in the asker's direct messages with me.")
-	errOutsiders = refusal.New(refusal.Forbidden, "Guests or people from outside can read this channel, so no other is read into it. "+
+	errOutsiders = refusal.New(refusal.Forbidden, "Guests or people from outside this workspace may be in this channel, so no other is read into it. "+
 		"The asker can ask me in a direct message.")
 )
 

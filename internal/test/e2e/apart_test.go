@@ -40,5 +40,5 @@ func TestForgetMeHoldsOnlyInTheWorkspaceWhereItIsAsked(t *testing.T) {
 	restored := newWorld(t, n.stage, onSQLite)
 	restored.reports("restore", file)
 	direct := "slack:" + fakeslack.TeamID + ":" + n.home.DM(n.both)
-	has(t, restored.reports("session", "show", direct), "said at home")
+	has(t, restored.reports("--printsession", direct), "said at home")
 }
