@@ -2,8 +2,10 @@ package e2e
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
+	fakemcp "github.com/parley/parley/internal/test/fakes/mcp"
 	fakeslack "github.com/parley/parley/internal/test/fakes/slack"
 )
 
@@ -41,4 +43,22 @@ func TestForgetMeHoldsOnlyInTheWorkspaceWhereItIsAsked(t *testing.T) {
 	restored.reports("restore", file)
 	direct := "slack:" + fakeslack.TeamID + ":" + n.home.DM(n.both)
 	has(t, restored.reports("--printsession", direct), "said at home")
+}
+
+func TestAWorkspacesToolsAreNotOfferedToTheOtherBotInASharedChannel(t *testing.T) {
+	t.Parallel()
+	server := fakemcp.New(t, fakemcp.Options{})
+	n := newNeighbours(t, onSQLite, siblingApp(), append(server.Environ("TICKETS"), "PARLEY_MCP_TICKETS_TEAMS="+fakeslack.TeamID)...)
+	for _, app := range []*fakeslack.Server{n.home, n.away} {
+		for _, order := range []string{"set desk Be brief.", "tools desk tickets", "default desk team"} {
+			n.tell(app, app.App.Admin, "!context "+order)
+		}
+		before := n.model.Count()
+		n.hear(n.write("", mentionOf(app)+" what can you do?"), n.home, n.away)
+		isOffered := false
+		for _, tool := range n.model.WaitRequest(before + 1).Tools {
+			isOffered = isOffered || strings.Contains(tool.Name, "tickets")
+		}
+		equal(t, "whether "+app.App.BotName+" has the tools", isOffered, app == n.home)
+	}
 }

@@ -140,7 +140,7 @@ func TestAnEditThatAddsBothMentionsGetsOneNotice(t *testing.T) {
 	said := n.hear(n.write("", "one"), n.home, n.away)
 	n.home.Edit(n.shared, said.TS, "@parley @second one")
 	n.settle()
-	equal(t, "notices", len(n.answerers(said.TS)), 1)
+	equal(t, "notices", len(n.home.Ephemerals())+len(n.away.Ephemerals()), 1)
 }
 
 func TestAFollowUpWaitsForTheBotThatHasYetToHearItsQuestion(t *testing.T) {
@@ -184,7 +184,7 @@ func TestBothAppsCatchUpOnASharedThreadAndAnswerOnce(t *testing.T) {
 func TestInASharedChannelAnApprovalRunsOneCall(t *testing.T) {
 	t.Parallel()
 	server := fakemcp.New(t, fakemcp.Options{})
-	n := newNeighbours(t, onSQLite, siblingApp(), server.Environ("TICKETS")...)
+	n := newNeighbours(t, onSQLite, siblingApp(), append(server.Environ("TICKETS"), "PARLEY_MCP_TICKETS_TEAMS=global")...)
 	thread := ""
 	for _, app := range []*fakeslack.Server{n.home, n.away} {
 		for _, order := range []string{"set desk Be brief.", "tools desk tickets", "default desk team"} {
