@@ -23,8 +23,11 @@ type activity struct {
 
 	mu    sync.Mutex
 	shown string
-	// pending shows a line later, unless the next change comes first.
-	pending *time.Timer
+	// pending is the line that the timer will show at due, unless the next change comes first.
+	// One timer serves the whole turn, since each piece of text puts the line off again.
+	pending string
+	due     time.Time
+	timer   *time.Timer
 }
 
 // show replaces the line. An empty one removes it.
@@ -41,16 +44,21 @@ func (a *activity) showAfter(delay time.Duration, line string) {
 	if a.onChange == nil || a.shown != "" {
 		return
 	}
-	a.set("")
-	var timer *time.Timer
-	timer = time.AfterFunc(delay, func() {
-		a.mu.Lock()
-		defer a.mu.Unlock()
-		if a.pending == timer {
-			a.set(line)
-		}
-	})
-	a.pending = timer
+	a.pending = line
+	a.due = time.Now().Add(delay)
+	if a.timer == nil {
+		a.timer = time.AfterFunc(delay, a.showPending)
+	} else {
+		a.timer.Reset(delay)
+	}
+}
+
+func (a *activity) showPending() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.pending != "" && !time.Now().Before(a.due) {
+		a.set(a.pending)
+	}
 }
 
 // showIfWaiting replaces a line that the asker is looking at, and otherwise shows nothing.
@@ -64,9 +72,9 @@ func (a *activity) showIfWaiting(line string) {
 
 // set needs the lock.
 func (a *activity) set(line string) {
-	if a.pending != nil {
-		a.pending.Stop()
-		a.pending = nil
+	if a.pending != "" {
+		a.timer.Stop()
+		a.pending = ""
 	}
 	if line != a.shown && a.onChange != nil {
 		a.shown = line

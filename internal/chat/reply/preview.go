@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/parley/parley/adapters"
@@ -31,13 +32,19 @@ const (
 
 // Preview shows an answer while it streams. It is a courtesy: whatever goes
 // wrong here, Deliver puts right.
+//
+// Between its steps it is only a timer. A goroutine would keep, for each of thousands of slow
+// answers, the deep stack that a call to the platform has grown.
 type Preview struct {
 	reply *Reply
-	timer *time.Timer
-	// active ends at Stop. The calls to the platform do not use it.
-	active context.Context
-	end    context.CancelFunc
-	done   chan struct{}
+	// stopped is set by Stop. The calls to the platform are not cancelled by it.
+	stopped atomic.Bool
+
+	// stepping is held during a step, and guards what follows.
+	stepping     sync.Mutex
+	timer        *time.Timer
+	began, typed time.Time
+	shown        view
 
 	mu       sync.Mutex
 	text     bytes.Buffer
@@ -58,15 +65,11 @@ func (v view) markdown() string {
 // StartPreview hands the reply to a preview until Stop returns. Where the adapter has no
 // Pacer, the preview shows nothing.
 func (r *Reply) StartPreview(ctx context.Context) *Preview {
-	p := &Preview{reply: r, done: make(chan struct{})}
-	p.active, p.end = context.WithCancel(context.Background())
+	p := &Preview{reply: r, began: time.Now().Add(previewDelay)}
 	if r.sender.Adapter.Pacer != nil && !r.NoPreview {
-		p.timer = time.AfterFunc(previewDelay, func() {
-			defer close(p.done)
-			if err := panics.Catch(func() error { return p.run(ctx) }); err != nil && ctx.Err() == nil {
-				r.sender.Log.Warn("preview stopped", "ref", r.Ref, "error", err)
-			}
-		})
+		p.stepping.Lock()
+		defer p.stepping.Unlock()
+		p.timer = time.AfterFunc(previewDelay, func() { p.stepAndRest(ctx) })
 	}
 	return p
 }
@@ -95,44 +98,58 @@ func (p *Preview) SetActivity(line string) {
 // Stop waits for a call in flight. Cancelling it could let it land after the
 // final text.
 func (p *Preview) Stop() {
-	p.end()
-	if p.timer != nil && !p.timer.Stop() {
-		<-p.done
+	p.stopped.Store(true)
+	p.stepping.Lock()
+	defer p.stepping.Unlock()
+	if p.timer != nil {
+		p.timer.Stop()
 	}
 }
 
-func (p *Preview) run(ctx context.Context) error {
-	began := time.Now()
-	var shown view
-	var typed time.Time
+func (p *Preview) stepAndRest(ctx context.Context) {
+	p.stepping.Lock()
+	defer p.stepping.Unlock()
+	if p.stopped.Load() || ctx.Err() != nil {
+		return
+	}
+	var rest time.Duration
+	err := panics.Catch(func() (err error) {
+		rest, err = p.step(ctx)
+		return err
+	})
+	if err == nil {
+		p.timer.Reset(rest)
+	} else if ctx.Err() == nil {
+		p.reply.sender.Log.Warn("preview stopped", "ref", p.reply.Ref, "error", err)
+	}
+}
+
+// step shows what is new, and returns the pause before the next step. Its error ends the preview.
+func (p *Preview) step(ctx context.Context) (rest time.Duration, err error) {
 	p.reply.previewing = true
 	defer func() { p.reply.previewing = false }()
-	for ctx.Err() == nil {
-		p.mu.Lock()
-		now := view{text: strings.TrimSpace(p.text.String()), activity: p.activity}
-		p.mu.Unlock()
-		interval := min(previewPause+time.Since(began)/8, maxPreviewPause)
-		if time.Since(typed) >= typingPause && p.reply.asked() != nil && !p.reply.hasMessage(0) {
-			p.reply.showTyping(ctx)
-			typed = time.Now()
-		}
-		if now != shown {
-			wait, err := p.show(ctx, now)
-			if IsRefused(err) {
-				return err
-			}
-			interval = max(interval, wait, pause.AskedBy(err))
-			if wait == 0 && err == nil {
-				shown = now
-			}
-		} else if shown == (view{}) {
-			interval /= 4
-		}
-		if !pause.For(p.active, interval) {
-			break
-		}
+	p.mu.Lock()
+	now := view{text: strings.TrimSpace(p.text.String()), activity: p.activity}
+	p.mu.Unlock()
+	rest = min(previewPause+time.Since(p.began)/8, maxPreviewPause)
+	if time.Since(p.typed) >= typingPause && p.reply.asked() != nil && !p.reply.hasMessage(0) {
+		p.reply.showTyping(ctx)
+		p.typed = time.Now()
 	}
-	return nil
+	if now == p.shown {
+		if now == (view{}) {
+			rest /= 4
+		}
+		return rest, nil
+	}
+	wait, err := p.show(ctx, now)
+	if IsRefused(err) {
+		return 0, err
+	}
+	if wait == 0 && err == nil {
+		p.shown = now
+	}
+	return max(rest, wait, pause.AskedBy(err)), nil
 }
 
 func (r *Reply) showTyping(ctx context.Context) {
@@ -160,7 +177,7 @@ func (p *Preview) show(ctx context.Context, now view) (wait time.Duration, err e
 		if r.shows(i, next) {
 			continue
 		}
-		if p.active.Err() != nil {
+		if p.stopped.Load() {
 			return 0, nil
 		}
 		if !r.hasMessage(i) && r.sender.pacer.isPaced(r.pacedChannel()) {
