@@ -20,6 +20,7 @@ var ErrNewerFormat = errors.New("upgrade Parley")
 type Store struct {
 	raw     store.Sessions
 	records store.Records
+	tails   tailCache
 	// Schema is the type of the sessions' states. Package forget needs it.
 	Schema *state.Schema
 	// Votes, if set, is told of the answers that go.
@@ -28,7 +29,7 @@ type Store struct {
 
 // NewStore wraps a backend's sessions.
 func NewStore(backend store.Backend) *Store {
-	return &Store{raw: backend.Sessions(), records: backend.Records()}
+	return &Store{raw: backend.Sessions(), records: backend.Records(), tails: newTailCache()}
 }
 
 // View is a session's head and the end of one thread, as of one version.
@@ -73,7 +74,7 @@ func (s *Store) Read(ctx context.Context, at Address, tail int) (View, error) {
 			return View{}, fmt.Errorf("decode thread: %w", err)
 		}
 	}
-	view.Tail, err = decodeTurns(raw.Tail)
+	view.Tail, err = s.tails.decode(at, raw.Tail)
 	return view, err
 }
 
