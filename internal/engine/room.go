@@ -74,7 +74,7 @@ func (e *Engine) fitRoom(ctx context.Context, room *room, size int, turn string)
 // ReserveFiles waits until the turn has room for files of up to incoming bytes, which
 // the caller then fetches, and for the files that it may load from its history.
 // Answer gives back what the turn proves not to need. It fails only when ctx ends.
-func (a *Attempt) ReserveFiles(ctx context.Context, request Request, incoming int) error {
+func (a *Attempt) ReserveFiles(ctx context.Context, request *Request, incoming int) error {
 	// The tokens left for the history are not known yet, so assume that all of it fits.
 	limits := prompt.Limits{Budget: prompt.Budget{Messages: a.engine.config.Budget.Messages, Tokens: math.MaxInt32}}
 	history := prompt.Fit(prompt.Prompt{Chat: request.isChat()}, prompt.Thread{View: a.View}, limits).History
@@ -83,23 +83,30 @@ func (a *Attempt) ReserveFiles(ctx context.Context, request Request, incoming in
 }
 
 // load waits for room, and reads the attachments that the prompt holds, and no others.
-func (c *caller) load(ctx context.Context) (err error) {
-	e, fitted := c.engine, c.sending.fitted
+func (c *caller) load(ctx context.Context) error {
+	e, fitted := c.engine, &c.sending.fitted
 	// The turn's own files stay in memory until they are stored, even if the prompt lacks them.
 	held := prompt.Prompt{History: fitted.History, Current: c.sending.whole.Current}
 	if err := e.fitRoom(ctx, c.room, held.FileBytes(), c.ref); err != nil {
 		return err
 	}
-	for _, turn := range append(slices.Clip(fitted.History), session.Turn{Messages: fitted.Current}) {
-		for i := range turn.Messages {
-			files := slices.Clone(turn.Messages[i].Files)
-			for j := range files {
-				if files[j].Content, err = e.Sessions.Content(ctx, c.session, files[j]); err != nil {
-					return err
-				}
-			}
-			turn.Messages[i].Files = files
+	for i := range fitted.History {
+		if err := c.loadFiles(ctx, fitted.History[i].Messages); err != nil {
+			return err
 		}
+	}
+	return c.loadFiles(ctx, fitted.Current)
+}
+
+func (c *caller) loadFiles(ctx context.Context, messages []session.Message) (err error) {
+	for i := range messages {
+		files := slices.Clone(messages[i].Files)
+		for j := range files {
+			if files[j].Content, err = c.engine.Sessions.Content(ctx, c.session, files[j]); err != nil {
+				return err
+			}
+		}
+		messages[i].Files = files
 	}
 	return nil
 }

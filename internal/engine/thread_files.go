@@ -87,7 +87,9 @@ func noteFirstFile(edit *session.Edit) {
 	if edit.ThreadHead.FirstFileTurn > 0 {
 		return
 	}
-	if at := slices.IndexFunc(slices.Concat(edit.Tail, edit.Append), hasText); at >= 0 {
+	if at := slices.IndexFunc(edit.Tail, hasText); at >= 0 {
 		edit.ThreadHead.FirstFileTurn = edit.Length - len(edit.Tail) + at + 1
+	} else if at := slices.IndexFunc(edit.Append, hasText); at >= 0 {
+		edit.ThreadHead.FirstFileTurn = edit.Length + at + 1
 	}
 }

@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
+	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // chunk is the part of a streamed event that Parley reads. go-openai's type drops
@@ -97,8 +99,7 @@ func present(raw json.RawMessage) bool { return len(raw) > 0 && string(raw) != "
 
 // chunkDecoder decodes the chunks of one stream. Most servers send the same bytes
 // around each piece of text, and then it decodes only that text. For an answer of 50
-// words, decoding each chunk whole would add 0.15 to 0.25 ms, or 5 to 9% of a turn's CPU
-// time, and go-openai's Recv 0.2 to 0.4 ms.
+// words, decoding each chunk whole would add over 5% to a turn's CPU time.
 type chunkDecoder struct {
 	last chunk
 	// before and after are the last chunk's JSON on each side of its text, if it had any.
@@ -173,6 +174,15 @@ func (d *chunkDecoder) newText(raw []byte) (text string, ok bool) {
 	if len(d.before) == 0 || !sameStart || !sameEnd || !bytes.HasPrefix(quoted, []byte(`"`)) {
 		return "", false
 	}
-	err := json.Unmarshal(quoted, &text)
-	return text, err == nil
+	if inner, closed := bytes.CutSuffix(quoted[1:], []byte(`"`)); closed && isPlainText(inner) {
+		return string(inner), true
+	}
+	var unquoted string
+	err := json.Unmarshal(quoted, &unquoted)
+	return unquoted, err == nil
+}
+
+// isPlainText reports whether the inside of a JSON string stands for itself.
+func isPlainText(inner []byte) bool {
+	return utf8.Valid(inner) && !slices.ContainsFunc(inner, func(b byte) bool { return b < ' ' || b == '"' || b == '\\' })
 }

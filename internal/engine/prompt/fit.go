@@ -94,6 +94,7 @@ func Fit(whole Prompt, thread Thread, limits Limits) Fitted {
 func (f *fitter) fitWholeTurns() {
 	left := Budget{Messages: f.limits.Messages, Tokens: f.limits.Tokens - f.Tokens() - f.Reference.spare}
 	images := 0
+	f.History = slices.Grow(f.History, min(len(f.thread.Tail), f.limits.Messages))
 	for position := f.thread.Length - 1; position >= max(f.thread.tailStart(), f.limits.From); position-- {
 		turn, readable := f.readable(f.thread.turnAt(position))
 		if !readable {
