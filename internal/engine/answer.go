@@ -36,6 +36,9 @@ type Draft struct {
 	State json.RawMessage
 	// SourcesLine names what the model was given of the context's files. It may be empty.
 	SourcesLine string
+	// Written is the session as this attempt's one write has left it, with the turn alone as its
+	// tail. It is nil for a turn that was found, or that took several writes or tries.
+	Written *session.View
 
 	at    locate.Location
 	asker string
@@ -51,27 +54,32 @@ type Draft struct {
 // Answer builds the prompt and streams the model. When the model fails, the
 // result is a failed turn. An error means that the turn did not take place: the
 // request was refused, the store failed or ctx ended.
-func (a *Attempt) Answer(ctx context.Context, request Request) (Draft, error) {
-	request = a.journal.restate(request)
-	if a.journal.turn.Recorded && !a.journal.resumed {
+func (a *Attempt) Answer(ctx context.Context, request *Request) (Draft, error) {
+	if a.journal.resumed {
+		request = a.journal.restate(*request)
+	} else if a.journal.turn.Recorded {
 		return a.Fail(request, outcome.Refused, noticeRecordGone, errors.New("the record of its calls is gone")), nil
 	}
 	draft, err := a.answer(ctx, request)
 	if err != nil && a.journal.failure == nil && errors.Is(context.Cause(ctx), ErrStopped) {
-		draft = newDraft(request, session.Failed, joinNotices("Stopped before there was an answer.", omissionNotice(request.Omitted)))
-		draft.Turn.Fault = outcome.Stopped
-		draft.cause = ErrStopped
-		return a.journal.failed(draft), nil
+		return a.stoppedEarly(request), nil
 	}
 	return draft, err
 }
 
-func (a *Attempt) answer(ctx context.Context, request Request) (Draft, error) {
+func (a *Attempt) stoppedEarly(request *Request) Draft {
+	draft := newDraft(request, session.Failed, joinNotices("Stopped before there was an answer.", omissionNotice(request.Omitted)))
+	draft.Turn.Fault = outcome.Stopped
+	draft.cause = ErrStopped
+	return a.journal.failed(draft)
+}
+
+func (a *Attempt) answer(ctx context.Context, request *Request) (Draft, error) {
 	e := a.engine
 	if e.config.DryRun {
 		return Draft{}, errDryRun
 	}
-	p, calls, err := e.prepare(ctx, a.View, request, &a.journal)
+	p, calls, err := e.prepare(ctx, &a.View, request, &a.journal)
 	if err != nil {
 		return Draft{}, err
 	}
@@ -92,8 +100,12 @@ func (a *Attempt) answer(ctx context.Context, request Request) (Draft, error) {
 			return Draft{}, err
 		}
 	}
+	return a.draftOf(ctx, request, p, calls, calls.converse(ctx))
+}
 
-	x := calls.converse(ctx)
+// draftOf records what an exchange has cost, and makes a turn of it.
+func (a *Attempt) draftOf(ctx context.Context, request *Request, p *plan, calls *caller, x exchange) (Draft, error) {
+	e := a.engine
 	interrupted := x.err != nil && ctx.Err() != nil
 	if interrupted {
 		x.err = context.Cause(ctx)
@@ -133,7 +145,7 @@ func (a *Attempt) answer(ctx context.Context, request Request) (Draft, error) {
 
 // prepare builds the prompt, chooses the model and gathers the tools. The caller
 // that it returns must be closed.
-func (e *Engine) prepare(ctx context.Context, view session.View, request Request, record *journal) (*plan, *caller, error) {
+func (e *Engine) prepare(ctx context.Context, view *session.View, request *Request, record *journal) (*plan, *caller, error) {
 	p, err := e.buildPrompt(ctx, view, request)
 	if err != nil {
 		return nil, nil, err
@@ -155,6 +167,11 @@ func (e *Engine) prepare(ctx context.Context, view session.View, request Request
 	}
 	model.abilities.Refresh(ctx)
 	p.noteReach(reader != nil && model.takesTools())
+	return p, e.newCaller(p, model, tools, reader), nil
+}
+
+func (e *Engine) newCaller(p *plan, model *model, tools *toolbox, reader *fileReader) *caller {
+	request := &p.request
 	calls := &caller{
 		engine: e, ref: request.Turn, model: model, fallback: e.fallbackFor(request, p.setup.Model), reader: reader,
 		bill:    bill{engine: e, account: p.setup.Account},
@@ -168,7 +185,7 @@ func (e *Engine) prepare(ctx context.Context, view session.View, request Request
 	if calls.fallback != nil {
 		tools.call.Models = append(tools.call.Models, calls.fallback.Name)
 	}
-	return p, calls, nil
+	return calls
 }
 
 func answeredDraft(p *plan, calls *caller, x exchange) Draft {
@@ -176,11 +193,11 @@ func answeredDraft(p *plan, calls *caller, x exchange) Draft {
 	if calls.sending.dropped == overheard {
 		request.Input = slices.DeleteFunc(slices.Clone(request.Input), isOverheard)
 	}
-	draft := newDraft(request, session.Answered, joinNotices(session.ActionsNotice(x.actions), answerNotices(p, calls, x)))
+	draft := newDraft(&request, session.Answered, joinNotices(session.ActionsNotice(x.actions), answerNotices(p, calls, x)))
 	draft.Turn.Actions = x.actions
 	draft.Turn.Basis = basisOf(p, calls.model)
 	request.Omitted = slices.Concat(request.Omitted, calls.toolOmissions())
-	draft.Turn.Omitted = toStore(lacked(p.view, calls), request)
+	draft.Turn.Omitted = toStore(lacked(p.view, calls), &request)
 	draft.SourcesLine = sourcesLine(p, calls)
 	if request.Entry != "" { // only a queued turn is delivered from the store
 		draft.Turn.SourcesLine = draft.SourcesLine
@@ -205,7 +222,7 @@ func answeredDraft(p *plan, calls *caller, x exchange) Draft {
 }
 
 // Fail logs the cause, and returns a failed turn whose notice refers to that line.
-func (a *Attempt) Fail(request Request, fault, notice string, cause error) Draft {
+func (a *Attempt) Fail(request *Request, fault, notice string, cause error) Draft {
 	a.engine.config.Logger.Error("turn failed", "ref", request.Turn, "session", request.At.Session, "outcome", fault, "error", cause)
 	draft := newDraft(request, session.Failed, joinNotices(notice, omissionNotice(request.Omitted), "(ref "+request.Turn+")"))
 	draft.Turn.Fault = fault
@@ -213,7 +230,7 @@ func (a *Attempt) Fail(request Request, fault, notice string, cause error) Draft
 	return a.journal.failed(draft)
 }
 
-func newDraft(request Request, ending session.Outcome, notice string) Draft {
+func newDraft(request *Request, ending session.Outcome, notice string) Draft {
 	return Draft{at: request.At, asker: request.Asker, Turn: session.Turn{
 		ID: request.Turn, At: time.Now().UTC(), Outcome: ending, Notice: notice,
 		Messages: slices.Clone(request.Input), Task: request.Task, Entry: request.Entry,

@@ -66,7 +66,7 @@ func waitedTurn(request Request) Turn {
 		request.Turn = NewRef()
 	}
 	answer := func(ctx context.Context, attempt *Attempt) (Draft, error) {
-		draft, err := attempt.Answer(ctx, request)
+		draft, err := attempt.Answer(ctx, &request)
 		if attempt.journal.started {
 			return draft, err // its record has to be ended
 		}
@@ -88,7 +88,7 @@ func NewRef() string {
 
 // DryRun returns the JSON that Ask would send first. It stores nothing.
 func (e *Engine) DryRun(ctx context.Context, request Request) (body []byte, err error) {
-	view := request.Unstored
+	view := *cmp.Or(request.Unstored, &session.View{})
 	if !request.isUnstored() {
 		if err := e.open(ctx, request); err != nil {
 			return nil, err
@@ -97,7 +97,7 @@ func (e *Engine) DryRun(ctx context.Context, request Request) (body []byte, err 
 			return nil, err
 		}
 	}
-	_, calls, err := e.prepare(ctx, view, request, &journal{engine: e})
+	_, calls, err := e.prepare(ctx, &view, &request, &journal{engine: e})
 	if err != nil {
 		return nil, err
 	}
@@ -125,7 +125,7 @@ type PromptSize struct {
 func (e *Engine) MeasurePrompt(ctx context.Context, view session.View, request Request) (PromptSize, error) {
 	at := request.At
 	request.Setting = prompt.Setting{Platform: at.Platform, Direct: at.Place.Direct} // the names add only a few tokens
-	p, err := e.buildPrompt(ctx, view, request)
+	p, err := e.buildPrompt(ctx, &view, &request)
 	if err != nil {
 		return PromptSize{}, err
 	}

@@ -30,24 +30,25 @@ var ErrStateMoved = refusal.New(refusal.Conflict, "The session's state was chang
 // has been removed from the session since.
 var ErrErased = refusal.New(refusal.Conflict, "Messages were removed from the session during the turn, so the turn was not stored. Ask again.")
 
-// commit stores the draft, and returns the turn that is now stored under its ID:
-// the draft's own, or one that another worker stored first.
+// commit stores the draft, and leaves in it the turn that is now stored under its ID:
+// its own, or one that another worker stored first.
 //
 // Commands change a session without the lease, so after a conflict commit repeats the
 // turn's first three steps, and puts the draft on top of what it finds.
-func (e *Engine) commit(ctx context.Context, turn Turn, view session.View, draft Draft) (session.Turn, error) {
+func (e *Engine) commit(ctx context.Context, turn Turn, view *session.View, draft *Draft) error {
 	err := turn.Lease.Check(ctx) // spares a paused process the race with its successor
 	if err == nil {
-		err = e.write(ctx, view, draft)
+		draft.Written, err = e.write(ctx, view, draft)
 	}
-	if err == nil {
-		return draft.Turn, nil
+	if err == nil || errors.Is(err, store.ErrTooLarge) {
+		return err
 	}
-	if errors.Is(err, store.ErrTooLarge) {
-		return session.Turn{}, err
-	}
+	return e.commitAgain(ctx, turn, view, draft)
+}
+
+func (e *Engine) commitAgain(ctx context.Context, turn Turn, view *session.View, draft *Draft) error {
 	turn.Renew = turn.Lease.Confirm // the caller has no new progress to save
-	return backoff.Retry(ctx, func() (stored session.Turn, err error) {
+	stored, err := backoff.Retry(ctx, func() (stored session.Turn, err error) {
 		err = store.Contend(ctx, func() error {
 			stored, err = e.commitAfresh(ctx, turn, view.Head, draft)
 			return err
@@ -57,9 +58,13 @@ func (e *Engine) commit(ctx context.Context, turn Turn, view session.View, draft
 		}
 		return stored, err
 	}, backoff.WithMaxElapsedTime(commitPatience))
+	if err == nil {
+		draft.Turn = stored
+	}
+	return err
 }
 
-func (e *Engine) commitAfresh(ctx context.Context, turn Turn, read session.Head, draft Draft) (session.Turn, error) {
+func (e *Engine) commitAfresh(ctx context.Context, turn Turn, read session.Head, draft *Draft) (session.Turn, error) {
 	view, stored, err := e.readRenewFind(ctx, turn)
 	if err != nil {
 		return session.Turn{}, err
@@ -75,25 +80,27 @@ func (e *Engine) commitAfresh(ctx context.Context, turn Turn, read session.Head,
 			return session.Turn{}, err
 		}
 	}
-	return draft.Turn, e.write(ctx, view, draft)
+	_, err = e.write(ctx, &view, draft)
+	return draft.Turn, err
 }
 
-func (e *Engine) write(ctx context.Context, view session.View, draft Draft) error {
-	edit := draft.editOf(view)
+// write returns Draft.Written.
+func (e *Engine) write(ctx context.Context, view *session.View, draft *Draft) (*session.View, error) {
+	edit := draft.editOf(*view)
 	if f := draft.effects; f != nil && f.retry != nil && !f.retry.change.IsEmpty() {
 		if err := forget.Replaced(ctx, e.Sessions, &edit, f.retry.turn); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	err := e.Sessions.Commit(ctx, edit)
+	written, err := e.Sessions.CommitTurn(ctx, &edit)
 	if err == nil && draft.summary != nil {
 		draft.summary.startIfDue(edit.ThreadHead)
 	}
-	return err
+	return written, err
 }
 
 // editOf returns the edit that adds the draft to the viewed thread.
-func (d Draft) editOf(view session.View) session.Edit {
+func (d *Draft) editOf(view session.View) session.Edit {
 	edit := session.Edit{View: view, Append: []session.Turn{d.Turn}}
 	d.at.Stamp(&edit.Head)
 	edit.ThreadHead.Starter = cmp.Or(edit.ThreadHead.Starter, d.asker)

@@ -13,11 +13,11 @@ const noticeFilesNotKept = "The files were too large to store together, so I kep
 
 // commitWhatFits is commit for a store that limits the size of a write, as some managed Redis
 // plans do. It gives up the turn's largest files, one at a time, before it gives up the answer.
-func (e *Engine) commitWhatFits(ctx context.Context, turn Turn, view session.View, draft Draft) (session.Turn, error) {
+func (e *Engine) commitWhatFits(ctx context.Context, turn Turn, view *session.View, draft *Draft) error {
 	for {
-		stored, err := e.commit(ctx, turn, view, draft)
+		err := e.commit(ctx, turn, view, draft)
 		if !errors.Is(err, store.ErrTooLarge) || !dropLargestFile(&draft.Turn) {
-			return stored, err
+			return err
 		}
 		if key := "unkept:" + turn.ID; !hasKey(draft.Turn.Omitted, key) {
 			e.config.Logger.Warn("the store refused a turn for its size, so its largest files are not kept", "ref", turn.ID, "error", err)

@@ -228,6 +228,9 @@ func (e *Engine) Hold(ctx context.Context, id string, do func(ctx context.Contex
 	return e.Leases.Hold(ctx, id, func(held *lease.Lease) error { return do(held.Context()) })
 }
 
+// Records returns the store's tables.
+func (e *Engine) Records() store.Records { return e.config.Backend.Records() }
+
 // Logger is where the engine logs.
 func (e *Engine) Logger() *slog.Logger { return e.config.Logger }
 

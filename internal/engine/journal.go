@@ -75,11 +75,8 @@ func (j *journal) open(view session.View, running *session.Turn) session.View {
 	return view
 }
 
-// restate puts the record's question in the place of a resumed request's own.
-func (j *journal) restate(request Request) Request {
-	if !j.resumed {
-		return request
-	}
+// restate returns a resumed request with the record's question in the place of its own.
+func (j *journal) restate(request Request) *Request {
 	record := j.stored.Clone()
 	request.Input = record.Input()
 	request.Task = record.Task
@@ -94,12 +91,12 @@ func (j *journal) restate(request Request) Request {
 		request.Subject = "(The thread is no longer shown. Finish from the calls and their results.)"
 		request.OmitThisTurn("subject:"+request.Turn, "I did not read the thread again after using tools.")
 	}
-	return request
+	return &request
 }
 
 // prepare readies a new turn's journal for its first write.
 func (j *journal) prepare(p *plan) {
-	request := p.request
+	request := &p.request
 	j.opening = newDraft(request, session.Running, "")
 	j.opening.effects = &effects{system: request.System, context: p.picked, retry: p.retry}
 	j.hidesReads = p.files.Count > 0 && len(p.setup.Context.Item.Audience) > 0
@@ -124,7 +121,7 @@ func (j *journal) prepare(p *plan) {
 }
 
 // askerOf has the asker's name too, if one of the turn's messages gives it.
-func askerOf(request Request) adapters.Person {
+func askerOf(request *Request) adapters.Person {
 	for _, message := range request.Input {
 		if request.Asker != "" && message.Author.ID == request.Asker {
 			return message.Author

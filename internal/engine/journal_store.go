@@ -201,7 +201,8 @@ func (j *journal) writeFirst(ctx context.Context, view session.View, draft Draft
 	if !state.Equal(j.state, j.before) {
 		draft.effects.state = j.state
 	}
-	return j.noteWritten(draft.Turn, j.engine.write(ctx, view, draft))
+	_, err := j.engine.write(ctx, &view, &draft)
+	return j.noteWritten(draft.Turn, err)
 }
 
 // writeOver takes the question from the store, where its files have their names and an edit may have reached it.
@@ -260,5 +261,6 @@ func (j *journal) writeRemains(ctx context.Context, view session.View, draft Dra
 		}
 	}
 	remains = remains.Abandoned(noticeSessionChanged)
-	return remains, j.engine.write(ctx, view, Draft{Turn: remains, at: draft.at, asker: draft.asker})
+	_, err := j.engine.write(ctx, &view, &Draft{Turn: remains, at: draft.at, asker: draft.asker})
+	return remains, err
 }

@@ -125,7 +125,7 @@ func (c ModelChoice) Trouble(at locate.Location) string {
 }
 
 // modelFor settles which model a request goes to, or refuses it.
-func (e *Engine) modelFor(request Request, choice ModelChoice) (*model, error) {
+func (e *Engine) modelFor(request *Request, choice ModelChoice) (*model, error) {
 	const unsent = "Nothing was sent to any model. "
 	if choice.Problem != "" {
 		e.config.Logger.Warn("no model may be asked; parley doctor lists where", "ref", request.Turn, "problem", choice.Problem)
@@ -156,7 +156,7 @@ func (e *Engine) modelFor(request Request, choice ModelChoice) (*model, error) {
 
 // fallbackFor returns the model that may take over from a request's own, or nil. It
 // stands in only for a model that nobody chose, and only where it is allowed.
-func (e *Engine) fallbackFor(request Request, choice ModelChoice) *model {
+func (e *Engine) fallbackFor(request *Request, choice ModelChoice) *model {
 	found, allowed := byName(choice.Allowed, e.config.Fallback)
 	if request.Model != "" || choice.Rule != library.ConfiguredDefault || !allowed || found.Name == choice.Name {
 		return nil

@@ -91,7 +91,7 @@ func untold(view session.View, calls *caller) []session.Omission {
 
 // toStore keeps for `status` the words of the request's own omissions, and the count of a
 // cut thread. For the others the key is enough, since fitting the prompt again gives their words.
-func toStore(omitted []session.Omission, request Request) []session.Omission {
+func toStore(omitted []session.Omission, request *Request) []session.Omission {
 	stored := slices.Clone(omitted)
 	for i, omission := range stored {
 		if countsThread(omission) {

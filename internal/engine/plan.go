@@ -21,7 +21,7 @@ type plan struct {
 	view    session.View
 	retry   *retry
 
-	setup Setup
+	setup *Setup
 	// picked is the context that the request names, if any.
 	picked library.Ref
 	// prompt has all of the turn and none of thread, until prompt.Fit joins them.
@@ -32,8 +32,8 @@ type plan struct {
 }
 
 // buildPrompt asks no model and loads no files.
-func (e *Engine) buildPrompt(ctx context.Context, view session.View, request Request) (p *plan, err error) {
-	p = &plan{request: request, view: view}
+func (e *Engine) buildPrompt(ctx context.Context, view *session.View, request *Request) (p *plan, err error) {
+	p = &plan{request: *request, view: *view}
 	head := view.Head
 	if request.Retry {
 		if err := p.rewind(e.Schema); err != nil {
@@ -66,30 +66,38 @@ func (e *Engine) buildPrompt(ctx context.Context, view session.View, request Req
 
 // chooseItems works out the plan's setup, with the request's own context and strategy.
 func (e *Engine) chooseItems(ctx context.Context, p *plan) (err error) {
-	request := p.request
+	request := &p.request
 	if request.Trial != nil {
 		return e.setUpTrial(ctx, p)
 	}
 	if request.Context != "" {
-		shelf, err := e.Library.Shelf(ctx, cmp.Or(request.At.Team, p.view.Head.Team))
-		if err != nil {
+		if err := e.pickContext(ctx, p); err != nil {
 			return err
 		}
-		item, err := shelf.SeenBy(ctx, request.whoAsks()).Find(library.Context, request.Context)
-		if err != nil {
-			return err
-		}
-		p.picked = item.Ref()
-		p.view.ThreadHead.Context = p.picked
-		p.view.ThreadHead.System = ""
 	}
-	p.setup, err = e.Setup(ctx, p.view, request)
+	p.setup, err = e.Setup(ctx, &p.view, request)
 	if err != nil || request.Strategy == "" {
 		return err
 	}
 	item, err := p.setup.Shelf.Find(library.Strategy, request.Strategy)
 	p.setup.Strategy = library.Choice{Item: item, Rule: library.SessionPick}
 	return err
+}
+
+// pickContext gives the plan's thread the context that its request names.
+func (e *Engine) pickContext(ctx context.Context, p *plan) error {
+	shelf, err := e.Library.Shelf(ctx, cmp.Or(p.request.At.Team, p.view.Head.Team))
+	if err != nil {
+		return err
+	}
+	item, err := shelf.SeenBy(ctx, p.request.whoAsks()).Find(library.Context, p.request.Context)
+	if err != nil {
+		return err
+	}
+	p.picked = item.Ref()
+	p.view.ThreadHead.Context = p.picked
+	p.view.ThreadHead.System = ""
+	return nil
 }
 
 // addInstructions adds the strategy, and the system prompt or else the context.

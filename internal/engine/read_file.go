@@ -61,7 +61,7 @@ type fileReader struct {
 // newFileReader returns nil if there is nothing to read, and where the program has a tool of that
 // name of its own. It reads a context's files anywhere, and a thread's in chat alone.
 func (e *Engine) newFileReader(p *plan) *fileReader {
-	request := p.request
+	request := &p.request
 	isNamesake := func(tool Tool) bool { return tool.Name == readFileSpec.Name }
 	if request.Raw || slices.ContainsFunc(slices.Concat(e.config.Tools, request.Tools), isNamesake) {
 		return nil

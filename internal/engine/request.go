@@ -12,12 +12,13 @@ import (
 	"github.com/parley/parley/internal/session/locate"
 )
 
-// Request is one turn to answer.
+// Request is one turn to answer. It, a view and a draft are about a kilobyte each. The functions between
+// a worker and its model take pointers to them, since every slow answer holds that stack.
 type Request struct {
 	// At says where. With no session, nothing is read or stored.
 	At locate.Location
-	// Unstored, if it has an address, is a thread that the caller keeps in place of the store.
-	Unstored session.View
+	// Unstored, if set, is a thread that the caller keeps in place of the store.
+	Unstored *session.View
 	// Actor, if set, must have the right to read the session, and is audited as its reader.
 	Actor *library.Actor
 	// Turn is the turn's ID, the same in every attempt. Ask makes one if it is empty.
@@ -114,12 +115,12 @@ func (r *Request) OmitFilesOfSubject() {
 	r.OmitThisTurn("pattern-files:"+r.Turn, "The pattern got only the names of this thread's files. Ask about a file to have it read.")
 }
 
-func (r Request) isUnstored() bool { return r.At.Session == "" || r.Unstored.Address.Session != "" }
+func (r *Request) isUnstored() bool { return r.At.Session == "" || r.Unstored != nil }
 
-func (r Request) isChat() bool { return r.Entry != "" || r.Asker != "" }
+func (r *Request) isChat() bool { return r.Entry != "" || r.Asker != "" }
 
 // text is what the turn's questions say, for a pattern's {{input}}.
-func (r Request) text() string {
+func (r *Request) text() string {
 	var said []string
 	for _, message := range r.Input {
 		if message.Role == session.User && !message.Heard {

@@ -177,7 +177,7 @@ func TestAWaitingTurnKeepsItsLeaseAndItsTimeoutAndCanBeEnded(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRoomRig(t)
 		all := Attempt{engine: r.Engine}
-		if err := all.ReserveFiles(t.Context(), Request{}, sharedFileBytes); err != nil {
+		if err := all.ReserveFiles(t.Context(), &Request{}, sharedFileBytes); err != nil {
 			t.Fatal(err)
 		}
 		ctx, handOver := context.WithCancelCause(t.Context())
@@ -207,7 +207,7 @@ func TestReservingCoversTheHistoryAndGivesBackWhatIsNotNeeded(t *testing.T) {
 		r := newRoomRig(t)
 		request := Request{At: r.threadWith(4, document.MaxImageBytes), Input: said("and?")}
 		attempt := Attempt{View: r.view(), engine: r.Engine}
-		if err := attempt.ReserveFiles(t.Context(), request, document.MaxTotalBytes); err != nil {
+		if err := attempt.ReserveFiles(t.Context(), &request, document.MaxTotalBytes); err != nil {
 			t.Fatal(err)
 		}
 		other := r.followUp(r.threadWith(2, document.MaxImageBytes))
@@ -215,7 +215,7 @@ func TestReservingCoversTheHistoryAndGivesBackWhatIsNotNeeded(t *testing.T) {
 
 		first := make(chan error, 1)
 		go func() {
-			_, err := attempt.Answer(t.Context(), request)
+			_, err := attempt.Answer(t.Context(), &request)
 			attempt.room.release()
 			first <- err
 		}()

@@ -24,7 +24,7 @@ type Setup struct {
 
 // Setup works out what would apply to a request in the viewed thread now. It reads only
 // where the request is, and who asks.
-func (e *Engine) Setup(ctx context.Context, view session.View, request Request) (Setup, error) {
+func (e *Engine) Setup(ctx context.Context, view *session.View, request *Request) (*Setup, error) {
 	at, person := request.At, request.Asker
 	if at.Extent == locate.Named {
 		at.Team = cmp.Or(at.Team, view.Head.Team)
@@ -35,7 +35,7 @@ func (e *Engine) Setup(ctx context.Context, view session.View, request Request) 
 		Team: at.Team, Channel: at.Channel, Starter: cmp.Or(view.ThreadHead.Starter, person), Session: picks, Asker: request.whoAsks(),
 	})
 	if err != nil {
-		return Setup{}, err
+		return nil, err
 	}
 	if failure := choices.Context.Unchecked; failure != nil {
 		e.config.Logger.Warn("a context's audience could not be checked", "person", person, "error", failure)
@@ -44,10 +44,10 @@ func (e *Engine) Setup(ctx context.Context, view session.View, request Request) 
 	if at.Extent == locate.Named {
 		rules, err = e.modelRulesOutsideChat(ctx, at.Session, view.Head)
 		if err != nil {
-			return Setup{}, err
+			return nil, err
 		}
 	}
-	setup := Setup{Choices: choices, Model: e.chooseModel(rules)}
+	setup := &Setup{Choices: choices, Model: e.chooseModel(rules)}
 	setup.Account = usage.Account{Team: at.Team, Channel: at.Channel, Model: setup.Model.Name}
 	countUnder(&setup.Account, choices.Context.Item)
 	if person != "" && at.Extent != locate.Named {
@@ -60,7 +60,7 @@ func (e *Engine) Setup(ctx context.Context, view session.View, request Request) 
 func (e *Engine) Sets() *tools.Registry { return e.config.ToolSets }
 
 // whoAsks is the one who is held to a context's audience.
-func (r Request) whoAsks() library.Actor {
+func (r *Request) whoAsks() library.Actor {
 	switch {
 	case r.Actor != nil:
 		return *r.Actor

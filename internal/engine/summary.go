@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -58,16 +57,14 @@ type summaryJob struct {
 // newSummaryJob covers half of the window too, so that the next is due that much later.
 // In chat it runs ahead of the window, which then begins where the summary ends.
 func (e *Engine) newSummaryJob(view session.View, draft Draft, calls *caller, account usage.Account) *summaryJob {
-	sent := calls.sending
+	sent := &calls.sending
 	budget := sent.limits.Budget
 	j := &summaryJob{
 		engine: e, at: view.Address, chat: sent.whole.Chat, needed: sent.fitted.Start, through: (sent.fitted.Start + view.Length + 1) / 2,
 		model: calls.model, bill: bill{engine: e, account: account}, tokens: min(budget.Tokens, cmp.Or(sent.overflowedAt, budget.Tokens)),
 	}
 	if j.chat {
-		view.Tail = append(slices.Clip(view.Tail), draft.Turn)
-		view.Length++
-		j.through = max(sent.fitted.SummaryDue(view, budget), view.ThreadHead.From)
+		j.through = max(sent.fitted.SummaryDue(view, draft.Turn.Messages, budget), view.ThreadHead.From)
 		if sent.dropped == olderTurns {
 			j.through = max(j.through, sent.fitted.Start)
 		}

@@ -124,7 +124,7 @@ func TestStateIsStoredWithAnAnswerOrNotAtAll(t *testing.T) {
 			r.model.Next(updates(`{"topic":"lost"}`))
 			r.model.Handle(then)
 			attempt := Attempt{View: r.view(), engine: r.Engine}
-			draft := must(attempt.Answer(t.Context(), Request{At: r.at, Turn: "1", Input: said("go")}))
+			draft := must(attempt.Answer(t.Context(), &Request{At: r.at, Turn: "1", Input: said("go")}))
 			has(t, draft.Turn.Notice, notice)
 			edit := draft.editOf(r.view())
 			same(t, "the state", string(edit.Head.State), "")

@@ -21,7 +21,7 @@ type Trial struct {
 func (e *Engine) setUpTrial(ctx context.Context, p *plan) (err error) {
 	item := p.request.Trial.Context
 	p.view.ThreadHead.Context = item.Ref()
-	if p.setup, err = e.Setup(ctx, p.view, p.request); err != nil {
+	if p.setup, err = e.Setup(ctx, &p.view, &p.request); err != nil {
 		return err
 	}
 	choice := library.Choice{Item: item, Rule: library.SessionPick}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/parley/parley/internal/session"
@@ -15,7 +16,7 @@ type Turn struct {
 	// Lease is the caller's hold on the session. If it is nil, the turn is answered on
 	// top of Unstored, and nothing is read or stored.
 	Lease    *lease.Lease
-	Unstored session.View
+	Unstored *session.View
 
 	// OnRecord, if set, is called once the turn's record is stored, before any call that may
 	// change something. The caller notes that outside the session, and sets Recorded in later
@@ -83,14 +84,14 @@ func (e *Engine) Run(ctx context.Context, turn Turn) (Draft, error) {
 	if err != nil || turn.Lease == nil {
 		return draft, err
 	}
-	draft.Turn, err = e.commitWhatFits(ctx, turn, view, draft)
+	err = e.commitWhatFits(ctx, turn, &view, &draft)
 	return draft, err
 }
 
 // begin is steps 1 to 3, with what has to be written before a turn can be answered.
 func (e *Engine) begin(ctx context.Context, turn Turn) (view session.View, stored *session.Turn, err error) {
 	if turn.Lease == nil {
-		return turn.Unstored, nil, nil
+		return *cmp.Or(turn.Unstored, &session.View{}), nil, nil
 	}
 	view, stored, err = e.readRenewFind(ctx, turn)
 	if err == nil && turn.Prepare != nil && (stored == nil || stored.Outcome == session.Running) {

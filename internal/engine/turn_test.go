@@ -216,7 +216,7 @@ func TestATurnGoesOnTopOfAChangeThatWasMadeWithoutTheLease(t *testing.T) {
 
 func TestAnUnstoredTurnTouchesNoSession(t *testing.T) {
 	fenceTest(t, func(t *testing.T, r *fenceRig) {
-		must(r.Ask(t.Context(), Request{At: r.at, Unstored: session.View{Address: r.at.Address}, Input: said("question")}))
+		must(r.Ask(t.Context(), Request{At: r.at, Unstored: &session.View{Address: r.at.Address}, Input: said("question")}))
 		same(t, "the steps", r.steps, []string{"answer"})
 	})
 }

@@ -96,6 +96,15 @@ func (l *Library) Choose(ctx context.Context, at Situation) (Choices, error) {
 	}, nil
 }
 
+// KeysToChoose names the records that Choose reads first. It names none until the first team is
+// settled, since letting the asker in may do that.
+func (l *Library) KeysToChoose(at Situation) []store.Key {
+	if !l.firstSettled.Load() {
+		return nil
+	}
+	return keysToOpen(at.Team, pickRecord(at.Channel, at.Starter))
+}
+
 // Configured refers to the context that the setting default_context names or, while
 // none has that name, to the one that was renamed from it. Failing both, it has no ID.
 func (s *Shelf) Configured() Ref {

@@ -112,15 +112,7 @@ func (l *Library) ShelfFor(ctx context.Context, actor Actor, team string) (*Shel
 
 // open reads the shelf, and further records of the team's table in the same trip.
 func (l *Library) open(ctx context.Context, role Role, team string, names ...string) (*Shelf, []store.Record, error) {
-	keys := []store.Key{
-		{Table: tableOf(team), Name: revisionRecord},
-		{Table: tableOf(Global), Name: revisionRecord},
-		{Table: tableOf(Global), Name: firstTeamRecord},
-	}
-	for _, name := range names {
-		keys = append(keys, store.Key{Table: tableOf(team), Name: name})
-	}
-	records, err := l.records.Get(ctx, keys...)
+	records, err := store.GetFresh(ctx, l.records, keysToOpen(team, names...)...)
 	if err != nil {
 		return nil, nil, fmt.Errorf("read library: %w", err)
 	}
@@ -144,6 +136,18 @@ func (l *Library) open(ctx context.Context, role Role, team string, names ...str
 		}
 	}
 	return shelf, records[3:], nil
+}
+
+func keysToOpen(team string, names ...string) []store.Key {
+	keys := []store.Key{
+		{Table: tableOf(team), Name: revisionRecord},
+		{Table: tableOf(Global), Name: revisionRecord},
+		{Table: tableOf(Global), Name: firstTeamRecord},
+	}
+	for _, name := range names {
+		keys = append(keys, store.Key{Table: tableOf(team), Name: name})
+	}
+	return keys
 }
 
 // catalogAt returns a team's catalog, from the cache if it has that revision.

@@ -52,7 +52,23 @@ func (t ThreadEdit) encode() (change store.ThreadChange, err error) {
 
 // Commit writes the edit if the session is still at the edit's version, and
 // returns store.ErrConflict if it is not.
-func (s *Store) Commit(ctx context.Context, edit Edit) error {
+func (s *Store) Commit(ctx context.Context, edit Edit) error { return s.commit(ctx, &edit) }
+
+// CommitTurn is Commit that also returns the view which the write has left, with the new turn alone
+// as its tail. The view is nil unless the edit appends one turn and clears nothing.
+func (s *Store) CommitTurn(ctx context.Context, edit *Edit) (*View, error) {
+	err := s.commit(ctx, edit)
+	if err != nil || len(edit.Append) != 1 || edit.ClearSession || edit.ClearThread {
+		return nil, err
+	}
+	return &View{
+		Address: edit.Address, Version: edit.Version + 1, Head: edit.Head, ThreadHead: edit.ThreadHead,
+		Length: edit.Length + 1, Tail: edit.Append, storedPick: edit.Head.pick(edit.Address.Session),
+	}, nil
+}
+
+// commit leaves the edit's head and new turns as they are stored.
+func (s *Store) commit(ctx context.Context, edit *Edit) error {
 	if edit.Version == 0 {
 		if err := CheckNewName(edit.Address.Session); err != nil {
 			return err
@@ -68,7 +84,7 @@ func (s *Store) Commit(ctx context.Context, edit Edit) error {
 	for _, turn := range edit.Append {
 		edit.DropRows = Unneeded(edit.DropRows, IndexRows(edit.Address, turn))
 	}
-	return cmp.Or(library.Recount(ctx, s.records, edit.storedPick, edit.Head.pick(edit.Address.Session)), s.writeRows(ctx, edit.DropRows, nil), s.dropLostVotes(ctx, edit))
+	return cmp.Or(library.Recount(ctx, s.records, edit.storedPick, edit.Head.pick(edit.Address.Session)), s.writeRows(ctx, edit.DropRows, nil), s.dropLostVotes(ctx, *edit))
 }
 
 // EmptySession makes an edit drop every thread and attachment, and the state.
@@ -119,7 +135,21 @@ func (s *Store) Update(ctx context.Context, at Address, tail int, change func(*E
 	return err
 }
 
-func (e Edit) encode() (commit store.Commit, err error) {
+// UpdateFrom is Update for a caller that may know the current view, which then needs no read.
+// known may be nil.
+func (s *Store) UpdateFrom(ctx context.Context, known *View, at Address, tail int, change func(*Edit) error) error {
+	if known != nil {
+		edit := Edit{View: *known}
+		if change(&edit) == nil {
+			if err := s.commit(ctx, &edit); !errors.Is(err, store.ErrConflict) {
+				return err
+			}
+		}
+	}
+	return s.Update(ctx, at, tail, change)
+}
+
+func (e *Edit) encode() (commit store.Commit, err error) {
 	e.Head.Format = store.Format
 	if !e.Upkeep {
 		e.Head.Updated = time.Now().UTC()
@@ -149,8 +179,10 @@ func (e Edit) encode() (commit store.Commit, err error) {
 	thread := &commit.Threads[0]
 	thread.Remove = e.ClearThread
 	thread.Append = make([]json.RawMessage, len(e.Append))
+	e.Append = slices.Clone(e.Append) // the caller may try again with its own
 	for i, turn := range e.Append {
-		if thread.Append[i], err = text.JSON(withBlobs(turn, commit.Blobs)); err != nil {
+		e.Append[i] = withBlobs(turn, commit.Blobs)
+		if thread.Append[i], err = text.JSON(e.Append[i]); err != nil {
 			return commit, err
 		}
 	}
@@ -166,6 +198,7 @@ func withBlobs(turn Turn, blobs map[string][]byte) Turn {
 			if file.Blob == "" && len(file.Content) > 0 {
 				files[j].Blob = rand.Text()
 				files[j].Size = len(file.Content)
+				files[j].Content = nil
 				blobs[files[j].Blob] = file.Content
 			}
 		}

@@ -21,8 +21,11 @@ func setupFor(ctx context.Context, e *engine.Engine, c *call) (setup engine.Setu
 	if c.at.OpensThreads {
 		view.ThreadHead = session.Thread{}
 	}
-	setup, err = e.Setup(ctx, view, c.asking())
-	return setup, view, err
+	found, err := e.Setup(ctx, &view, new(c.asking()))
+	if err != nil {
+		return setup, view, err
+	}
+	return *found, view, nil
 }
 
 // withSetup makes a handler of a function that starts from the caller's setup.

@@ -163,11 +163,12 @@ func (e *Editor) turnRepliedWith(ctx context.Context, at locate.Location, messag
 
 // RecordReplies stores with a turn which messages and file show its answer, so that their
 // deletion is recognised at any age, and which entry's job posted the last of them.
-func (e *Editor) RecordReplies(ctx context.Context, at locate.Location, turn, lastEntry string, messages []string, file string) error {
+// known may be nil. See session.Store.UpdateFrom.
+func (e *Editor) RecordReplies(ctx context.Context, at locate.Location, known *session.View, turn, lastEntry string, messages []string, file string) error {
 	if err := e.Engine.Sessions.NoteFiles(ctx, at.Address, at.Place, []string{file}); err != nil {
 		return err
 	}
-	return e.Engine.Sessions.Update(ctx, at.Address, 1, func(edit *session.Edit) error {
+	return e.Engine.Sessions.UpdateFrom(ctx, known, at.Address, 1, func(edit *session.Edit) error {
 		stored, position, err := e.Engine.Sessions.Find(ctx, edit.View, turn)
 		if err != nil || stored == nil {
 			return cmp.Or(err, session.ErrUnchanged)

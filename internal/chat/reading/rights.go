@@ -72,7 +72,7 @@ func (r *read) checkTeamAndModels(ctx context.Context, at locate.Location) error
 	if at.Team != r.call.Team || len(r.call.Models) == 0 {
 		return errOutOfReach
 	}
-	setup, err := r.Engine.Setup(ctx, session.View{}, engine.Request{At: at, Chat: engine.Chat{Asker: r.call.Person.ID}})
+	setup, err := r.Engine.Setup(ctx, &session.View{}, &engine.Request{At: at, Chat: engine.Chat{Asker: r.call.Person.ID}})
 	if err != nil {
 		return err
 	}

@@ -106,7 +106,7 @@ func (j *job) obstacle(ctx context.Context) (consent.Cause, error) {
 	if err != nil {
 		return "", err
 	}
-	setup, err := j.worker.Engine.Setup(ctx, view, j.requestToGoOn())
+	setup, err := j.worker.Engine.Setup(ctx, &view, new(j.requestToGoOn()))
 	if err != nil {
 		return "", err
 	}

@@ -47,7 +47,7 @@ func (b *requestBuilder) addFiles(ctx context.Context, attempt *engine.Attempt, 
 	excess := all[len(wanted):]
 	b.omitExcessFiles(excess)
 	hasRoom := true
-	if incoming := mostBytes(wanted); incoming > 0 && attempt.ReserveFiles(ctx, b.request, incoming) != nil {
+	if incoming := mostBytes(wanted); incoming > 0 && attempt.ReserveFiles(ctx, &b.request, incoming) != nil {
 		b.request.Omit("files-unread:"+b.request.Turn, "I had not read the files yet, so attach them again to ask about them.")
 		hasRoom = false
 	}

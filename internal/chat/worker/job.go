@@ -13,6 +13,7 @@ import (
 	"github.com/parley/parley/internal/session"
 	"github.com/parley/parley/internal/session/locate"
 	"github.com/parley/parley/internal/session/outcome"
+	"github.com/parley/parley/internal/store"
 	"github.com/parley/parley/internal/store/lease"
 )
 
@@ -35,6 +36,9 @@ type job struct {
 	progress checkpoint
 	reply    *reply.Reply
 	thread   threadRead
+	ahead    *store.ReadAhead
+	// written is engine.Draft.Written, which spares the delivery a read.
+	written *session.View
 	// wholeBatch is the batch from before a restore narrowed it, if one did.
 	wholeBatch []entry.Entry
 	// settled is the turn as settleTurn left it. ran is plain text on the turn's calls,

@@ -150,7 +150,7 @@ func (j *job) checkOrSettle(ctx context.Context, view session.View, span platfor
 	if span.Limit == 0 || j.at.Place.Direct {
 		return false, nil
 	}
-	if checks, _, err = j.worker.Queue.Take(ctx, checkBudget); checks || err != nil {
+	if checks, err = j.worker.takeCheck(ctx); checks || err != nil {
 		return checks, err
 	}
 	wait := settleTime - j.batch[len(j.batch)-1].Age
@@ -161,6 +161,18 @@ func (j *job) checkOrSettle(ctx context.Context, view session.View, span platfor
 		return false, context.Cause(ctx)
 	}
 	return false, j.reloadLog(ctx)
+}
+
+// takeCheck draws on checkBudget. Once refused, it does not ask the store until there can be room.
+func (w *Worker) takeCheck(ctx context.Context) (granted bool, err error) {
+	if until := w.noChecksUntil.Load(); until != nil && time.Now().Before(*until) {
+		return false, nil
+	}
+	granted, wait, err := w.Queue.Take(ctx, checkBudget)
+	if !granted && err == nil {
+		w.noChecksUntil.Store(new(time.Now().Add(wait)))
+	}
+	return granted, err
 }
 
 func (j *job) reloadLog(ctx context.Context) (err error) {

@@ -111,7 +111,7 @@ func (j *job) dropOthers(ctx context.Context, view session.View, chat engine.Cha
 	if !slices.ContainsFunc(j.batch, isOthers) {
 		return nil
 	}
-	setup, err := j.worker.Engine.Setup(ctx, view, engine.Request{At: j.at, Chat: chat})
+	setup, err := j.worker.Engine.Setup(ctx, &view, &engine.Request{At: j.at, Chat: chat})
 	if err != nil {
 		return err
 	}

@@ -133,6 +133,6 @@ func (j *job) canCheckAudience(ctx context.Context) bool {
 		return false
 	}
 	author := j.anchor.Message.Author.ID
-	setup, err := j.worker.Engine.Setup(ctx, view, engine.Request{At: j.at, Chat: engine.Chat{Asker: author, AskerIs: j.worker.Gate.Is(j.at, author)}})
+	setup, err := j.worker.Engine.Setup(ctx, &view, &engine.Request{At: j.at, Chat: engine.Chat{Asker: author, AskerIs: j.worker.Gate.Is(j.at, author)}})
 	return err == nil && setup.Context.Unchecked == nil
 }

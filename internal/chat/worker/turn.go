@@ -14,6 +14,7 @@ import (
 	"github.com/parley/parley/internal/refusal"
 	"github.com/parley/parley/internal/session"
 	"github.com/parley/parley/internal/session/outcome"
+	"github.com/parley/parley/internal/store"
 )
 
 // These end a turn before the model is asked.
@@ -35,7 +36,9 @@ func (j *job) turn(ctx context.Context) (ending, error) {
 	} else if muted {
 		return j.end(outcome.NotAddressed), j.keepUnanswered(ctx)
 	}
-	stored, err := j.worker.Engine.Run(ctx, engine.Turn{
+	var running context.Context
+	running, j.ahead = store.WithReadAhead(ctx)
+	stored, err := j.worker.Engine.Run(running, engine.Turn{
 		At: j.at.Address, ID: j.reply.Ref, Lease: j.held,
 		Recorded: j.progress.Recorded, OnRecord: j.noteRecorded, Restored: j.anchor.Restored,
 		Renew: j.Save, Prepare: j.prepareTurn, Answer: j.answer,
@@ -43,6 +46,7 @@ func (j *job) turn(ctx context.Context) (ending, error) {
 	unfit, isUnfit := errors.AsType[unfitQuestionError](err)
 	switch {
 	case err == nil:
+		j.written = stored.Written
 		// The delivery can take long, so the files are not kept in memory for it.
 		return j.finishTurn(ctx, withoutFileContent(stored.Turn))
 	case isUnfit:
@@ -76,6 +80,9 @@ func (j *job) prepareTurn(ctx context.Context, view session.View) (wrote bool, e
 	j.reply.NoFinalTextWasStored()
 	if answered, err := j.answeredSinceBackup(ctx); answered || err != nil {
 		return false, cmp.Or(err, errAnswered)
+	}
+	if err := j.readAhead(ctx, &view); err != nil {
+		return false, err
 	}
 	if forgotten, err := j.dropForgotten(ctx); forgotten || j.anchor.Withdrawn || err != nil {
 		return false, cmp.Or(err, errWithdrawn)
@@ -123,11 +130,11 @@ func (j *job) answer(ctx context.Context, attempt *engine.Attempt) (engine.Draft
 // request, and its context ends if the answer is stopped.
 func (j *job) stream(ctx context.Context, attempt *engine.Attempt, b *requestBuilder, gather func(context.Context) error) (engine.Draft, error) {
 	if j.attemptsPastCap() > 0 {
-		return attempt.Fail(b.request, outcome.GaveUp, noticeGaveUp, errors.New("too many attempts")), nil
+		return attempt.Fail(&b.request, outcome.GaveUp, noticeGaveUp, errors.New("too many attempts")), nil
 	}
 	// A scheduled run has a window of its own.
 	if !slices.ContainsFunc(j.batch, func(e entry.Entry) bool { return e.Age < j.worker.MaxAge || e.Run != nil }) {
-		return attempt.Fail(b.request, outcome.GaveUp, noticeTooOld, errors.New("waited longer than queue.max_age")), nil
+		return attempt.Fail(&b.request, outcome.GaveUp, noticeTooOld, errors.New("waited longer than queue.max_age")), nil
 	}
 	answering, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -151,7 +158,7 @@ func (j *job) stream(ctx context.Context, attempt *engine.Attempt, b *requestBui
 		return engine.Draft{}, err
 	}
 
-	draft, err := attempt.Answer(answering, b.request)
+	draft, err := attempt.Answer(answering, &b.request)
 	if err == nil && draft.Turn.Outcome == session.Answered && j.missedLateMessage(ctx, b) {
 		draft.Turn.Notice = strings.TrimSpace(draft.Turn.Notice + " " + noticeLateMessage)
 	}
@@ -160,8 +167,8 @@ func (j *job) stream(ctx context.Context, attempt *engine.Attempt, b *requestBui
 	case !ok:
 		return draft, err
 	case refused.Kind == refusal.Limited:
-		return attempt.Fail(b.request, outcome.OverBudget, refused.Message, errors.New("a limit is used up")), nil
+		return attempt.Fail(&b.request, outcome.OverBudget, refused.Message, errors.New("a limit is used up")), nil
 	default:
-		return attempt.Fail(b.request, outcome.Refused, refused.Message, errors.New("the request was refused")), nil
+		return attempt.Fail(&b.request, outcome.Refused, refused.Message, errors.New("the request was refused")), nil
 	}
 }

@@ -25,7 +25,7 @@ func (j *job) finishTurn(ctx context.Context, turn session.Turn) (ending, error)
 	if len(turn.Output()) > 0 {
 		// A failure is only logged, since the queue knows the messages for a while too.
 		messages, file := j.replies()
-		if err := j.worker.History.RecordReplies(ctx, j.at, turn.ID, j.anchor.ID, messages, file); err != nil {
+		if err := j.worker.History.RecordReplies(ctx, j.at, j.written, turn.ID, j.anchor.ID, messages, file); err != nil {
 			j.log.Warn("could not record a reply's messages", "ref", turn.ID, "error", err)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/parley/parley/internal/chat/command"
@@ -59,6 +60,8 @@ type Worker struct {
 	Finished func(id string)
 	// Runs is set by Pool.Add, since runs get a share of the pool.
 	Runs *entry.Runs
+
+	noChecksUntil atomic.Pointer[time.Time]
 }
 
 // ending is how a job ended, and the IDs of the entries that it dealt with.

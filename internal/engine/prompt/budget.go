@@ -142,21 +142,23 @@ func (p Prompt) Largest() Part {
 
 // SummaryDue returns the position up to which a chat's turns should be summarised, or 0 if
 // none need be yet. Once the turns since the last summary nearly fill the prompt, it picks
-// a large block of them, so that the summary is ready before any has to leave.
-func (p Prompt) SummaryDue(thread session.View, budget Budget) int {
+// a large block of them, so that the summary is ready before any has to leave. newest is the
+// turn that is about to be added to the thread.
+func (p Prompt) SummaryDue(thread session.View, newest []session.Message, budget Budget) int {
 	budget.Tokens -= p.fixedTokens() + p.Reference.spare + gapsTokens(budget.Tokens)
 	// reach is the first position from which the turns fit in so many tenths of the budget.
 	reach := func(tenths int) int {
-		position, messages, tokens := thread.Length, 0, 0
+		position := thread.Length
+		messages, tokens := max(countMessages(newest), 2), wordTokens(newest) // any turn takes a place in the tail
 		for _, turn := range slices.Backward(thread.Tail) {
-			messages += max(countMessages(turn.Messages), 2) // any turn takes a place in the tail
+			messages += max(countMessages(turn.Messages), 2)
 			tokens += wordTokens(turn.Messages)
 			if messages > budget.Messages-budget.Messages*(10-tenths)/10 || tokens > budget.Tokens*tenths/10 {
 				break
 			}
 			position--
 		}
-		return min(position, thread.Length-1)
+		return position
 	}
 	if reach(9) <= max(thread.ThreadHead.Summary.Through, thread.ThreadHead.Expired) {
 		return 0

@@ -106,10 +106,11 @@ func play(v *visit, send func(update)) error {
 	if err != nil {
 		return err
 	}
-	request.Unstored, err = trialView(v, request.At.Address)
+	view, err := trialView(v, request.At.Address)
 	if err != nil {
 		return err
 	}
+	request.Unstored = &view
 	body, err := v.Operator.Engine.DryRun(v.ctx, request)
 	if err != nil {
 		return err

@@ -114,15 +114,8 @@ func (r *Register) add(ctx context.Context, name string, at time.Time) error {
 
 // Look asks about a session and the authors of some messages, in one round trip.
 func (r *Register) Look(ctx context.Context, at locate.Location, messages []session.Message) (Forgotten, error) {
-	keys := []store.Key{{Table: RegisterTable, Name: sessionRecord(at.Session)}}
-	for _, message := range messages {
-		for _, name := range personRecords(at, message.Author.ID) {
-			if key := (store.Key{Table: RegisterTable, Name: name}); !slices.Contains(keys, key) {
-				keys = append(keys, key)
-			}
-		}
-	}
-	records, err := r.records.Get(ctx, keys...)
+	keys := KeysToLook(at, messages)
+	records, err := store.GetFresh(ctx, r.records, keys...)
 	if err != nil {
 		return Forgotten{}, fmt.Errorf("look up what is forgotten: %w", err)
 	}
@@ -133,6 +126,19 @@ func (r *Register) Look(ctx context.Context, at locate.Location, messages []sess
 		}
 	}
 	return forgotten, nil
+}
+
+// KeysToLook names the records that Look reads.
+func KeysToLook(at locate.Location, messages []session.Message) []store.Key {
+	keys := []store.Key{{Table: RegisterTable, Name: sessionRecord(at.Session)}}
+	for _, message := range messages {
+		for _, name := range personRecords(at, message.Author.ID) {
+			if key := (store.Key{Table: RegisterTable, Name: name}); !slices.Contains(keys, key) {
+				keys = append(keys, key)
+			}
+		}
+	}
+	return keys
 }
 
 // Forgotten is what the register says of one session and some people.

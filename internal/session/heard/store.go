@@ -29,9 +29,15 @@ func Name(conversation, installation string) string { return conversation + ":#"
 
 // Get returns a zero log for a thread that has none.
 func (s Store) Get(ctx context.Context, name string) (Log, error) {
-	log, _, err := s.read(ctx, name)
-	return log, err
+	records, err := store.GetFresh(ctx, s.Records, Key(name))
+	if err != nil {
+		return Log{}, fmt.Errorf("read a kept thread: %w", err)
+	}
+	return decode(records[0]), nil
 }
+
+// Key names a log's record.
+func Key(name string) store.Key { return store.Key{Table: Table, Name: name} }
 
 // Open stores a thread's first log. From then on its events are kept.
 func (s Store) Open(ctx context.Context, name string, log Log) error {
@@ -69,7 +75,7 @@ func (s Store) Update(ctx context.Context, name string, change func(*Log)) (log 
 }
 
 func (s Store) read(ctx context.Context, name string) (Log, store.Record, error) {
-	records, err := s.Records.Get(ctx, store.Key{Table: Table, Name: name})
+	records, err := s.Records.Get(ctx, Key(name))
 	if err != nil {
 		return Log{}, store.Record{}, fmt.Errorf("read a kept thread: %w", err)
 	}
