@@ -41,7 +41,7 @@ history:
   # retention_days: 90
 
 # The model keeps a topic and notes for each session. incident.yaml gives the
-# state another type; see docs/state.md.
+# state another type; see docs/conversations.md.
 state:
   tool: true
 
