@@ -3,7 +3,7 @@
 //
 // A mention goes through these files:
 //
-//	intake/intake.go    decides that it is for the bot, and queues it as an entry
+//	intake/intake.go    queues it as an entry, once addressee.go finds that it is for the bot
 //	worker/pool.go      claims its session
 //	worker/worker.go    makes one attempt at the session's next job, and ends the lease
 //	worker/job.go       picks the work by the entry's kind
@@ -15,69 +15,20 @@
 package chat
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/parley/parley/adapters"
-	"github.com/parley/parley/internal/chat/access"
-	"github.com/parley/parley/internal/chat/budgets"
-	"github.com/parley/parley/internal/chat/catchup"
-	"github.com/parley/parley/internal/chat/command"
-	"github.com/parley/parley/internal/chat/consent"
-	"github.com/parley/parley/internal/chat/entry"
 	"github.com/parley/parley/internal/chat/gate"
-	"github.com/parley/parley/internal/chat/history"
-	"github.com/parley/parley/internal/chat/intake"
-	"github.com/parley/parley/internal/chat/reading"
-	"github.com/parley/parley/internal/chat/reply"
 	"github.com/parley/parley/internal/chat/worker"
 	"github.com/parley/parley/internal/document"
-	"github.com/parley/parley/internal/engine"
 	"github.com/parley/parley/internal/platform"
-	"github.com/parley/parley/internal/session/locate"
-	"github.com/parley/parley/internal/store"
 )
-
-// Config is what a bot needs.
-type Config struct {
-	Backend  store.Backend
-	Engine   *engine.Engine
-	Runner   *command.Runner
-	Adapters []adapters.Adapter
-	Rules    locate.Rules
-	Access   access.Policy
-	Manners  Manners
-	Limits   Limits
-	Logger   *slog.Logger
-	// ReadFile is the Read of the process's document.Reader. If it is nil, only text files are read.
-	ReadFile document.ReadFunc
-}
-
-// Manners say when the bot speaks without a mention, and what it shows.
-type Manners struct {
-	Follow intake.Following
-	// ChannelFollow overrides Follow by channel ID.
-	ChannelFollow map[string]intake.Following
-	// NoButtons leaves Stop, Retry and the buttons for feedback off the answers.
-	NoButtons bool
-}
-
-// Limits keep any message from blocking a session, or the process, for good.
-type Limits struct {
-	Concurrency  int           // turns at once in this process
-	Attempts     int           // tries at a turn that keeps dying
-	SessionDepth int           // messages waiting in one session
-	TotalDepth   int           // messages waiting in all
-	MaxAge       time.Duration // the longest wait for a turn, and again for its delivery
-	Drain        time.Duration // how long a stopping bot goes on with its turns
-}
 
 // Bot is one instance. Any number of them can share a backend.
 type Bot struct {
@@ -139,48 +90,6 @@ func (b *Bot) checkRoomFor(adapter *platform.Adapter) error {
 		}
 	}
 	return nil
-}
-
-// assemble builds the parts that serve one adapter.
-func assemble(config Config, adapter *platform.Adapter, wake func()) *connection {
-	limits, manners := config.Limits, config.Manners
-	log := config.Logger.With("platform", adapter.Name())
-	if label := adapter.Label(); label != adapter.Name() {
-		log = log.With("app", label)
-	}
-	entries := &entry.Queue{
-		Store: config.Backend.Queue(), Meters: config.Backend.Meters(), Adapter: adapter, Rules: config.Rules,
-		SessionDepth: limits.SessionDepth, TotalDepth: limits.TotalDepth,
-	}
-	policy := config.Access
-	policy.NoOutsideAdmins = adapter.HasSiblings()
-	guard := &gate.Gate{
-		Adapter: adapter, Policy: policy, Teams: config.Rules.Teams, Library: config.Engine.Library, Runner: config.Runner, Log: log,
-		Names: config.Engine.Names,
-	}
-	reading.Serve(config.Engine.Sets(), reading.Platform{Gate: guard, Queue: entries, Engine: config.Engine})
-	editor := &history.Editor{Queue: entries, Engine: config.Engine, Mutes: config.Runner.Mutes, Wake: wake}
-	replies := &reply.Sender{
-		Adapter: adapter, Meters: config.Backend.Meters(), OwnLane: entries.OwnLane, Log: log,
-		NoButtons: manners.NoButtons, TurnTimeout: config.Engine.Timeout(), CrowdedAt: limits.Concurrency / 2,
-	}
-	records := config.Backend.Records()
-	consents := entry.Consents{Requests: consent.Requests{Records: records}, Due: entry.Due{Queue: entries, Records: records}, Wake: wake}
-	c := &connection{adapter: adapter, log: log}
-	guard.IsStopped = func() bool { return !c.canDeliver() }
-	c.intake = &intake.Intake{
-		Queue: entries, Gate: guard, History: editor, Replies: replies, Engine: config.Engine, Mutes: config.Runner.Mutes, Wake: wake, Log: log,
-		Consents:  consents,
-		Following: func(channel string) intake.Following { return cmp.Or(manners.ChannelFollow[channel], manners.Follow) },
-	}
-	c.catchUp = &catchup.Watcher{Queue: entries, Inbox: c.intake, Records: records, Engine: config.Engine, Log: log}
-	c.budgets = &budgets.Watcher{Due: consents.Due, Gate: guard, Engine: config.Engine, Wake: wake, Log: log}
-	c.worker = &worker.Worker{
-		Queue: entries, Gate: guard, History: editor, Replies: replies, Engine: config.Engine, Mutes: config.Runner.Mutes, Log: log,
-		Attempts: limits.Attempts, MaxAge: limits.MaxAge, CanDeliver: c.canDeliver, Finished: c.intake.Finished, ReadFile: config.ReadFile,
-		Consents: consents,
-	}
-	return c
 }
 
 // Run serves until ctx ends. It then stops listening, goes on with its turns for

@@ -3,17 +3,11 @@ package engine
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"slices"
-	"time"
 
 	"github.com/parley/parley/internal/refusal"
 	"github.com/parley/parley/internal/session"
-	"github.com/parley/parley/internal/session/locate"
 	"github.com/parley/parley/internal/session/outcome"
-	"github.com/parley/parley/internal/session/state"
-	"github.com/parley/parley/internal/usage"
 )
 
 // ErrStopped, as the cause of Answer's context, ends the turn with what has been
@@ -26,30 +20,6 @@ var (
 	errDryRun  = refusal.New(refusal.Forbidden, "This is a dry run, so no model was asked.")
 	errNoModel = refusal.New(refusal.Invalid, "No model is set up. Set OPENAI_MODEL, with OPENAI_API_KEY or OPENAI_BASE_URL.")
 )
-
-// Draft is a finished turn, with all that its commit needs.
-type Draft struct {
-	Turn session.Turn
-	// Usage is what this attempt used, on all its models.
-	Usage usage.Amount
-	// State is the session's state after an answered turn.
-	State json.RawMessage
-	// SourcesLine names what the model was given of the context's files. It may be empty.
-	SourcesLine string
-	// Written is the session as this attempt's one write has left it, with the turn alone as its
-	// tail. It is nil for a turn that was found, or that took several writes or tries.
-	Written *session.View
-
-	at    locate.Location
-	asker string
-	// cause is why a failed turn failed. It is safe to log, and not to show in chat.
-	cause error
-	// advice is as in Trouble.
-	advice string
-	// effects is nil for a failed turn, and summary also if none may follow the turn.
-	effects *effects
-	summary *summaryJob
-}
 
 // Answer builds the prompt and streams the model. When the model fails, the
 // result is a failed turn. An error means that the turn did not take place: the
@@ -65,13 +35,6 @@ func (a *Attempt) Answer(ctx context.Context, request *Request) (Draft, error) {
 		return a.stoppedEarly(request), nil
 	}
 	return draft, err
-}
-
-func (a *Attempt) stoppedEarly(request *Request) Draft {
-	draft := newDraft(request, session.Failed, joinNotices("Stopped before there was an answer.", omissionNotice(request.Omitted)))
-	draft.Turn.Fault = outcome.Stopped
-	draft.cause = ErrStopped
-	return a.journal.failed(draft)
 }
 
 func (a *Attempt) answer(ctx context.Context, request *Request) (Draft, error) {
@@ -186,53 +149,4 @@ func (e *Engine) newCaller(p *plan, model *model, tools *toolbox, reader *fileRe
 		tools.call.Models = append(tools.call.Models, calls.fallback.Name)
 	}
 	return calls
-}
-
-func answeredDraft(p *plan, calls *caller, x exchange) Draft {
-	request, stateAfter := p.request, calls.tools.journal.state
-	if calls.sending.dropped == overheard {
-		request.Input = slices.DeleteFunc(slices.Clone(request.Input), isOverheard)
-	}
-	draft := newDraft(&request, session.Answered, joinNotices(session.ActionsNotice(x.actions), answerNotices(p, calls, x)))
-	draft.Turn.Actions = x.actions
-	draft.Turn.Basis = basisOf(p, calls.model)
-	request.Omitted = slices.Concat(request.Omitted, calls.toolOmissions())
-	draft.Turn.Omitted = toStore(lacked(p.view, calls), &request)
-	draft.SourcesLine = sourcesLine(p, calls)
-	if request.Entry != "" { // only a queued turn is delivered from the store
-		draft.Turn.SourcesLine = draft.SourcesLine
-	}
-	draft.Usage = calls.bill.total
-	draft.State = stateAfter
-	draft.effects = newEffects(p, calls, stateAfter)
-	if calls.reader != nil {
-		x.messages = session.WithoutCalls(x.messages, readFileSpec.Name)
-	}
-	draft.Turn.Messages = append(draft.Turn.Messages, x.messages...)
-	if p.retry != nil {
-		draft.Turn.Replaces = p.retry.entry
-	}
-	if slices.ContainsFunc(x.messages, func(m session.Message) bool { return m.Role == session.Tool }) {
-		draft.Turn.Change = new(state.Diff(p.prompt.State, stateAfter))
-	}
-	if errors.Is(x.err, ErrStopped) {
-		draft.Turn.Fault = outcome.Stopped
-	}
-	return draft
-}
-
-// Fail logs the cause, and returns a failed turn whose notice refers to that line.
-func (a *Attempt) Fail(request *Request, fault, notice string, cause error) Draft {
-	a.engine.config.Logger.Error("turn failed", "ref", request.Turn, "session", request.At.Session, "outcome", fault, "error", cause)
-	draft := newDraft(request, session.Failed, joinNotices(notice, omissionNotice(request.Omitted), "(ref "+request.Turn+")"))
-	draft.Turn.Fault = fault
-	draft.cause = cause
-	return a.journal.failed(draft)
-}
-
-func newDraft(request *Request, ending session.Outcome, notice string) Draft {
-	return Draft{at: request.At, asker: request.Asker, Turn: session.Turn{
-		ID: request.Turn, At: time.Now().UTC(), Outcome: ending, Notice: notice,
-		Messages: slices.Clone(request.Input), Task: request.Task, Entry: request.Entry,
-	}}
 }

@@ -18,7 +18,7 @@ const (
 
 // journal holds a turn's rounds of calls. From the first action on, it keeps them in the
 // store as an unfinished turn, which is the record that a successor goes on from.
-// journal_store.go has the writes.
+// journal_store.go says when it is written, and journal_write.go how.
 type journal struct {
 	engine *Engine
 	turn   Turn

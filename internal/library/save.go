@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -131,53 +130,6 @@ func (c *change) create(kind Kind, name string, equipment Equipment) (Item, erro
 	return item, nil
 }
 
-// Rollback stores an earlier version's text and files as a new version. It restores a deleted
-// item, under the name that Shelf.Deleted gives it. For an admin it restores that
-// version's tools too, and its audience unless that would let anyone in.
-func (l *Library) Rollback(ctx context.Context, actor Actor, team string, item Item, number int) (result Result, err error) {
-	err = l.update(ctx, actor, team, func(c *change) error {
-		was, _ := c.catalog.item(item.ID)
-		entry, notOwn := c.entry(item)
-		if err := cmp.Or(c.needEditor(ctx, was), notOwn); err != nil {
-			return err
-		}
-		earlier, err := c.shelf.Version(ctx, was, number)
-		if err != nil {
-			return err
-		}
-		files, lost, err := c.stillKept(ctx, earlier.Files)
-		if err != nil {
-			return err
-		}
-		if repeatsRollback(item, was, earlier, files) {
-			result = Result{Was: was, Item: was, Shelf: c.shelf, Kept: !was.Equal(earlier.Equipment), LostFiles: lost}
-			return nil
-		}
-		if err := c.needAsShown(item); err != nil {
-			return err
-		}
-		if was.Deleted {
-			entry.Name = c.catalog.restoreName(was)
-			entry.Deleted = false
-			entry.Fallback = Ref{}
-			entry = c.catalog.moveToEnd(was.ID)
-		}
-		if c.actor.mayEquip(team) {
-			entry.Tools = earlier.Tools
-			entry.BuiltInsNeedDefault = earlier.BuiltInsNeedDefault
-			if earlier.Audience.within(was.Audience) {
-				entry.Audience = earlier.Audience
-			}
-		}
-		c.addVersion(entry, Draft{Text: earlier.Text, Description: earlier.Description}, files)
-		c.auditItem("rollback", *entry, fmt.Sprintf("to version %d", number))
-		c.auditEquipment(was.Equipment, *entry)
-		result = Result{Was: was, Item: *entry, Shelf: c.shelf, Kept: !entry.Equal(earlier.Equipment), LostFiles: lost}
-		return nil
-	})
-	return result, err
-}
-
 func (c *change) addVersion(entry *Item, draft Draft, files []File) {
 	entry.Version++
 	entry.Digest = digest(draft)
@@ -206,50 +158,4 @@ func checkText(draft Draft) error {
 		return refusal.New(refusal.Invalid, "A %s must be text in UTF-8.", draft.Kind)
 	}
 	return nil
-}
-
-// Spelling says whether names that differ only in letter case are the same name.
-type Spelling int
-
-// People type names in any case. Fabric's files, and so its clients, tell cases apart.
-const (
-	AnyCase Spelling = iota
-	ExactCase
-)
-
-// Rename gives an item a name that is free on the team's shelf, or gives a copy the
-// name of its original. Picks, defaults and locks go by ID, so they follow.
-func (l *Library) Rename(ctx context.Context, actor Actor, team string, item Item, name string, spelling Spelling) (Result, error) {
-	name, err := CleanName(name)
-	if err != nil {
-		return Result{}, err
-	}
-	return l.administerItem(ctx, actor, team, item, func(c *change, entry *Item) error {
-		former := entry.Name
-		if name == former {
-			return nil
-		}
-		if isBlank(name) {
-			return errInvisibleName
-		}
-		if err := c.needAsShown(item); err != nil {
-			return err
-		}
-		for _, other := range c.shelf.live(entry.Kind, name) {
-			taken := other.Name == name || spelling == AnyCase && c.shelf.Owns(other)
-			switch {
-			case c.shelf.isCopy(*entry, other):
-				entry.Returns++
-			case taken && other.ID != entry.ID:
-				return refusal.New(refusal.Conflict, "There is already a %s named %s.", entry.Kind, text.Quote(other.Name))
-			}
-		}
-		if c.shelf.IsConfigured(*entry) {
-			c.catalog.Configured = Ref{ID: entry.ID, Name: l.DefaultContext}
-		}
-		entry.rename(name)
-		c.auditItem("rename", *entry, former)
-		c.catalog.reindex()
-		return nil
-	})
 }
