@@ -3,6 +3,7 @@ package when
 import (
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/parley/parley/internal/text"
@@ -24,6 +25,8 @@ func Cut(line string) (typed, prompt string, err error) {
 		r.fail("The time comes first, and I don't understand %s as one. %s", text.Quote(line), examples)
 	case r.pos < len(r.words) && !r.words[r.pos-1].closes && r.mayGoOn():
 		r.doubtEnd(r.pos)
+	case r.endsInShortZone():
+		r.doubtEnd(r.pos - 1)
 	}
 	if r.err != nil {
 		return "", "", r.err
@@ -71,6 +74,15 @@ func trimPrompt(rest string) string {
 		rest = strings.TrimPrefix(rest, mark)
 	}
 	return strings.TrimSpace(rest)
+}
+
+// endsInShortZone reports whether the last word is a zone of one or two letters that may as well
+// begin the prompt, as in "CT scan report". A prompt that begins with a capital stands apart from it.
+func (r *reader) endsInShortZone() bool {
+	last := r.words[r.pos-1]
+	typed := r.line[last.start:last.end]
+	next, _ := utf8.DecodeRuneInString(strings.TrimSpace(r.line[last.end:]))
+	return len(typed) <= 2 && abbreviation(last.text) != "" && !last.closes && unicode.IsLower(next)
 }
 
 // mayGoOn reports whether the next word looks like more of the time, in a form

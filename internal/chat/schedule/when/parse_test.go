@@ -133,11 +133,24 @@ func TestAZoneJustAfterTheQuotesBelongsToTheTime(t *testing.T) {
 	}
 }
 
+func TestAShortZoneThatStandsApartFromThePromptNeedsNoQuotes(t *testing.T) {
+	for _, line := range []string{
+		"daily 9am CT Summarise", "daily 9am CT: summarise", "daily 9am CT, summarise", "daily 9am CT\nsummarise", "daily 9am CT time summarise",
+		"9am CT daily: summarise", "daily 9am (CT) summarise", "daily 9am CDT summarise",
+	} {
+		typed, prompt, err := when.Cut(line)
+		if rule, _ := when.Parse(typed, now(), berlin); rule.Zone != "America/Chicago" || !strings.EqualFold(prompt, "summarise") {
+			t.Errorf("%q: got %q, %q and %v", line, typed, prompt, err)
+		}
+	}
+}
+
 func TestAnUnclearEndOfTheTimeAsksForQuotes(t *testing.T) {
 	for _, line := range []string{
 		"every monday 9am Friday recap", "monday 9am weekly report", "daily 9am 3 things to do", "daily 9am, 15 headlines", "daily 9am Paris weather",
 		"weekdays 9am except Friday Summarise", "daily 9am for 2 weeks Summarise", "daily 9am WAT Summarise", "daily 9am India time Summarise",
 		"daily 9am Erope/Berlin Summarise", `"daily 9am Summarise`, "9am daily Friday recap",
+		"daily 9am CT scan report", "in 20 minutes pt session", "daily 9am Z scores",
 	} {
 		if typed, _, err := when.Cut(line); err == nil || !strings.Contains(err.Error(), "in quotes") {
 			t.Errorf("%q: got %q and %v", line, typed, err)
