@@ -19,7 +19,7 @@ const (
 // list shows this place's schedules whole. Of those elsewhere that the caller may
 // remove it shows only the times, and nothing where the whole channel would read that.
 func (h scheduleCommands) list(ctx context.Context, c *call) (Result, error) {
-	schedules, err := h.book.List(ctx, c.actor(), c.at.Team)
+	schedules, err := h.listable(ctx, c)
 	if err != nil {
 		return Result{}, err
 	}
@@ -30,7 +30,6 @@ func (h scheduleCommands) list(ctx context.Context, c *call) (Result, error) {
 		case isScheduledHere(c, s):
 			author := markdown.Escape(cmp.Or(s.Author.Name, s.Author.ID))
 			here = append(here, scheduleLine(s)+" By "+author+": "+shownPrompt(ctx, c, s))
-		case c.isOverheard():
 		case len(elsewhere) < maxListedElsewhere:
 			elsewhere = append(elsewhere, scheduleLine(s))
 		default:
@@ -50,12 +49,18 @@ func (h scheduleCommands) list(ctx context.Context, c *call) (Result, error) {
 	return Result{Text: strings.Join(parts, "\n\n")}, nil
 }
 
+// listable reads a whole team's schedules, which can be thousands, only for an admin.
+func (h scheduleCommands) listable(ctx context.Context, c *call) ([]schedule.Schedule, error) {
+	if actor := c.actor(); actor.Administers(c.at.Team) && !c.isOverheard() {
+		return h.book.List(ctx, actor, c.at.Team)
+	}
+	return h.book.ListHere(ctx, c.actor())
+}
+
 func (h scheduleCommands) idsHere(ctx context.Context, c *call) (ids []string, err error) {
-	schedules, err := h.book.List(ctx, c.actor(), c.at.Team)
+	schedules, err := h.book.ListHere(ctx, c.actor())
 	for _, s := range schedules {
-		if isScheduledHere(c, s) {
-			ids = append(ids, s.ID)
-		}
+		ids = append(ids, s.ID)
 	}
 	return ids, err
 }

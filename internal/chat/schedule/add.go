@@ -3,9 +3,6 @@ package schedule
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
 	"strconv"
 	"strings"
 	"time"
@@ -47,7 +44,7 @@ func (b Book) Add(ctx context.Context, actor library.Actor, draft Draft) (Schedu
 	s.Settled = s.Created
 	s.Next = s.After(now)
 	err = store.Contend(ctx, func() error {
-		earlier, err := b.Get(ctx, s.Name())
+		id, earlier, err := b.chooseID(ctx, s.Origin)
 		if err != nil {
 			return err
 		}
@@ -55,6 +52,7 @@ func (b Book) Add(ctx context.Context, actor library.Actor, draft Draft) (Schedu
 			s = *earlier
 			return nil
 		}
+		s.ID = id
 		if err := b.checkTimes(s); err != nil {
 			return err
 		}
@@ -67,19 +65,23 @@ func (b Book) Add(ctx context.Context, actor library.Actor, draft Draft) (Schedu
 }
 
 func (b Book) fromDraft(actor library.Actor, draft Draft) Schedule {
-	sum := sha256.Sum256([]byte(actor.Author.ID + " " + cmp.Or(draft.Request, rand.Text())))
 	s := Schedule{
-		ID: hex.EncodeToString(sum[:4]), Home: actor.Team,
+		Home:     homeOf(actor, draft.Place),
 		Platform: actor.Platform, Bot: draft.Installation.ID, BotWorkspace: draft.Installation.Workspace,
 		Place:   adapters.Place{Workspace: draft.Place.Workspace, Channel: draft.Place.Channel, Direct: draft.Place.Direct},
 		InPlace: draft.InPlace,
 		Author:  adapters.Person{ID: strings.TrimPrefix(actor.Author.ID, actor.Platform+":"), Name: actor.Author.Name},
 		Text:    strings.TrimSpace(strings.ToValidUTF8(draft.Text, "\uFFFD")), Rule: draft.Rule,
 	}
-	if s.Place.Workspace != "" {
-		s.Home = locate.Teams{}.Of(s.Platform, s.Place.Workspace)
-	}
+	s.Origin = originOf(s, draft.Request)
 	return s
+}
+
+func homeOf(actor library.Actor, place adapters.Place) string {
+	if place.Workspace == "" {
+		return actor.Team
+	}
+	return locate.Teams{}.Of(actor.Platform, place.Workspace)
 }
 
 func (b Book) checkDraft(actor library.Actor, draft Draft, s Schedule) error {

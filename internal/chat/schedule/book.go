@@ -14,14 +14,15 @@ import (
 	"github.com/parley/parley/internal/store"
 )
 
-// Table has three kinds of record, so that one write keeps them in step:
+// Table has four kinds of record, so that one write keeps them in step:
 //
 //	item/HOME/CHANNEL/ID          a Schedule
 //	due/PLATFORM:WORKSPACE/TIME … the name of a schedule, sorted by its next run
+//	id/ID                         the name of a schedule
 //	count/HOME                    how many schedules a workspace has
 const Table = "schedules"
 
-const itemPrefix, duePrefix, countPrefix = "item/", "due/", "count/"
+const itemPrefix, duePrefix, idPrefix, countPrefix = "item/", "due/", "id/", "count/"
 
 // Book is the schedules of every team. It is a small value, and safe for concurrent use.
 type Book struct {
@@ -114,7 +115,7 @@ func (b Book) update(ctx context.Context, name string, change func(*Schedule) er
 	return s, err
 }
 
-// write stores a schedule with its place in the index and the count. before is nil for a new
+// write stores a schedule with its ID, its place in the index and the count. before is nil for a new
 // one, and after for one that is removed.
 func (b Book) write(ctx context.Context, before, after *Schedule, version int64) error {
 	var changes []store.Change
@@ -126,7 +127,8 @@ func (b Book) write(ctx context.Context, before, after *Schedule, version int64)
 		if err != nil {
 			return err
 		}
-		return b.Records.Write(ctx, Table, append(changes, count, store.Change{Name: before.Name(), Version: version})...)
+		changes = append(changes, count, store.Change{Name: idPrefix + before.ID, Version: store.AnyVersion})
+		return b.Records.Write(ctx, Table, append(changes, store.Change{Name: before.Name(), Version: version})...)
 	}
 	value, err := json.Marshal(after)
 	if err != nil {
@@ -145,7 +147,7 @@ func (b Book) write(ctx context.Context, before, after *Schedule, version int64)
 		if err != nil {
 			return err
 		}
-		changes = append(changes, count)
+		changes = append(changes, count, store.Change{Name: idPrefix + after.ID, Value: quoted(after.Name())})
 	}
 	return b.Records.Write(ctx, Table, changes...)
 }

@@ -131,6 +131,41 @@ func TestARepeatedCommandAddsOneScheduleAndOneAuditLineWithoutItsText(t *testing
 	}
 }
 
+// collidingRequests finds two requests, in two channels, whose first choice of an ID is the same.
+func collidingRequests(b Book, one, other library.Actor) (first, second Draft) {
+	seen := map[string]string{}
+	first, second = draftAt(one), draftAt(other)
+	for i := 0; ; i++ {
+		request := strconv.Itoa(i)
+		first.Request, second.Request = request, "other "+request
+		seen[b.fromDraft(one, first).Origin[:idLength]] = request
+		if earlier, found := seen[b.fromDraft(other, second).Origin[:idLength]]; found {
+			first.Request = earlier
+			return first, second
+		}
+	}
+}
+
+func TestNoTwoSchedulesGetOneID(t *testing.T) {
+	for _, channel := range []string{"C1", "C2"} {
+		b, one, other := newBook(t), person("U1", library.Admin, "C1"), person("U1", library.Admin, channel)
+		first, second := collidingRequests(b, one, other)
+		second.Text = "second"
+		kept, err := b.Add(t.Context(), one, first)
+		must(t, err)
+		added, err := b.Add(t.Context(), other, second)
+		must(t, err)
+		equal(t, "whether the IDs differ", added.ID != kept.ID, true)
+
+		_, err = b.Remove(t.Context(), one, team, kept.ID)
+		must(t, err)
+		again, err := b.Add(t.Context(), other, second)
+		must(t, err)
+		equal(t, "a repeat's ID, now that its first choice is free", again.ID, added.ID)
+		equal(t, "what is left", texts(t, b, other), []string{"second"})
+	}
+}
+
 func TestNobodyIsShownTheTextOfAChannelThatTheyCannotRead(t *testing.T) {
 	b := newBook(t)
 	add(t, b, person("U1", library.Admin, "C1"))

@@ -65,19 +65,21 @@ func (b Book) Resume(ctx context.Context, actor library.Actor, team, id string) 
 
 // find returns a schedule that the actor may change.
 func (b Book) find(ctx context.Context, actor library.Actor, team, id string) (Schedule, error) {
-	schedules, err := b.ofTeam(ctx, actor, team)
+	prefixes, err := b.prefixesFor(actor, team)
 	if err != nil {
 		return Schedule{}, err
 	}
-	plain := strings.ToLower(strings.Trim(id, "`'\"“”#., "))
-	at := slices.IndexFunc(schedules, func(s Schedule) bool { return s.ID == plain })
-	if at < 0 {
+	s, err := b.withID(ctx, strings.ToLower(strings.Trim(id, "`'\"“”#., ")))
+	if err != nil {
+		return Schedule{}, err
+	}
+	if s == nil || !slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s.Name(), prefix) }) {
 		return Schedule{}, notFound(id)
 	}
-	if !b.mayChange(actor, schedules[at]) {
+	if !b.mayChange(actor, *s) {
 		return Schedule{}, refusal.New(refusal.Forbidden, "Only an admin, or its author, can change a schedule.")
 	}
-	return schedules[at], nil
+	return *s, nil
 }
 
 func notFound(id string) error {

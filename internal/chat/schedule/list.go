@@ -17,7 +17,11 @@ import (
 // A person reads those of the place where they are, and of the channels in their Readable. The
 // rest are left out, or are Withheld for those who may remove them: an admin, and the author.
 func (b Book) List(ctx context.Context, actor library.Actor, team string) ([]Schedule, error) {
-	schedules, err := b.ofTeam(ctx, actor, team)
+	prefixes, err := b.prefixesFor(actor, team)
+	if err != nil {
+		return nil, err
+	}
+	schedules, err := b.under(ctx, prefixes...)
 	if err != nil {
 		return nil, err
 	}
@@ -45,15 +49,16 @@ func (s Schedule) withheld() Schedule {
 	return s
 }
 
-// ofTeam is empty for a person of another team.
-func (b Book) ofTeam(ctx context.Context, actor library.Actor, team string) (schedules []Schedule, err error) {
-	if actor.Keyless {
-		return nil, manage.ErrNeedsKey
-	}
-	if actor.Role != library.Operator && (actor.Team != team || team == library.Global) {
-		return nil, nil
-	}
-	for _, prefix := range b.prefixesOf(team) {
+// ListHere returns the schedules of the place where a person is, the oldest first. It reads no others.
+func (b Book) ListHere(ctx context.Context, actor library.Actor) ([]Schedule, error) {
+	here := Schedule{Home: homeOf(actor, actor.Place), Platform: actor.Platform, Place: actor.Place}
+	schedules, err := b.under(ctx, here.channelPrefix())
+	slices.SortFunc(schedules, func(x, y Schedule) int { return x.Created.Compare(y.Created) })
+	return schedules, err
+}
+
+func (b Book) under(ctx context.Context, prefixes ...string) (schedules []Schedule, err error) {
+	for _, prefix := range prefixes {
 		for s, err := range b.all(ctx, prefix) {
 			if err != nil {
 				return nil, err
@@ -62,6 +67,17 @@ func (b Book) ofTeam(ctx context.Context, actor library.Actor, team string) (sch
 		}
 	}
 	return schedules, nil
+}
+
+// prefixesFor is prefixesOf, and empty for a person of another team.
+func (b Book) prefixesFor(actor library.Actor, team string) ([]string, error) {
+	if actor.Keyless {
+		return nil, manage.ErrNeedsKey
+	}
+	if actor.Role != library.Operator && (actor.Team != team || team == library.Global) {
+		return nil, nil
+	}
+	return b.prefixesOf(team), nil
 }
 
 // prefixesOf returns what the names of a team's schedules begin with.

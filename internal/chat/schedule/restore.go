@@ -22,7 +22,7 @@ func (b Book) lastRestore(ctx context.Context) (time.Time, error) {
 }
 
 // AfterRestore must follow the restore of Table. It notes that the runs up to now may have
-// happened. It also makes the index and the counts anew, since a backup reads the table in
+// happened. It also makes the indexes and the counts anew, since a backup reads the table in
 // pages while runs go on.
 func AfterRestore(ctx context.Context, records store.Records) error {
 	b := Book{Records: records}
@@ -50,6 +50,7 @@ func AfterRestore(ctx context.Context, records store.Records) error {
 				return err
 			}
 		}
+		derived[idPrefix+s.ID] = quoted(s.Name())
 		counts[s.Home]++
 		derived[countPrefix+s.Home] = []byte(strconv.Itoa(counts[s.Home]))
 		if name := s.dueName(); name != "" {
@@ -59,7 +60,7 @@ func AfterRestore(ctx context.Context, records store.Records) error {
 	return b.replaceDerived(ctx, derived)
 }
 
-// replaceDerived makes the index and the counts what is wanted. It writes only what differs.
+// replaceDerived makes the indexes and the counts what is wanted. It writes only what differs.
 func (b Book) replaceDerived(ctx context.Context, wanted map[string]json.RawMessage) error {
 	for record, err := range store.ScanAll(ctx, b.Records, Table, "") {
 		if err != nil {

@@ -32,8 +32,10 @@ const (
 
 // Schedule is a prompt that runs at set times, as stored.
 type Schedule struct {
-	// ID is what people type. It is unique in its channel, and by chance beyond.
+	// ID is what people type. No two schedules have the same.
 	ID string `json:"id"`
+	// Origin is a digest of the request that added it.
+	Origin string `json:"origin"`
 	// Home is the team that the workspace is by itself, so that joining teams moves no schedule.
 	Home string `json:"home"`
 
