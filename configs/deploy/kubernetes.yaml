@@ -74,6 +74,7 @@ spec:
             # Webhooks keep coming until the Service has dropped this pod.
             preStop:
               sleep: {seconds: 5}
+          # A starting point, not a measurement.
           resources:
             requests: {cpu: 100m, memory: 256Mi}
             limits: {memory: 1Gi}
