@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// filesCeilingMiB is what docs/operations.md promises.
+	// filesCeilingMiB is what docs/performance.md promises.
 	filesCeilingMiB = 512
 	// imagePause is how long the model takes over a request with images.
 	imagePause = 2 * time.Second
