@@ -41,7 +41,7 @@ func (a *adapter) Person(ctx context.Context, place adapters.Place, id string) (
 		profile.Guest = member != nil && member.Flags&guestFlag != 0
 	}
 	if place.Workspace == "" {
-		profile.Workspace, profile.Workspaces = only, servers
+		profile.Workspaces = servers
 	}
 	if profile.Name, err = a.displayName(ctx, only, id); err != nil {
 		return platform.Profile{}, fmt.Errorf("look up a person's name: %w", err)

@@ -55,7 +55,7 @@ func TestADirectConversationHasTheServersThatAreShared(t *testing.T) {
 	direct := adapters.Place{Channel: l.discord.DM(fakediscord.Admin), Direct: true}
 	profile := func(l *listener, id string) platform.Profile { return valueOf(l.Person(t.Context(), direct, id)) }
 	home := fakediscord.GuildID
-	expectEqual(t, platform.Profile{Name: "admin", Admin: true, Workspace: home, Workspaces: []string{home}}, profile(l, fakediscord.Admin))
+	expectEqual(t, platform.Profile{Name: "admin", Admin: true, Workspaces: []string{home}}, profile(l, fakediscord.Admin))
 	expectEqual(t, true, valueOf(l.InGroup(t.Context(), direct, fakediscord.Admin, fakediscord.AdminRole)))
 
 	l.discord.Fail(fakediscord.GetMember, 1, discordgo.ErrCodeUnknownMember)

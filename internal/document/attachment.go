@@ -4,7 +4,6 @@ package document
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/parley/parley/internal/document/extract"
 	"github.com/parley/parley/internal/session"
@@ -30,12 +29,7 @@ func Attachments(name string, content Content) []session.File {
 	var files []session.File
 	if content.Text != "" {
 		file := session.File{Name: name, Type: "text/plain", Content: []byte(content.Text)}
-		for _, part := range content.Parts {
-			if part.Kind != extract.Heading {
-				file.PartKind = strings.ToLower(string(part.Kind))
-				file.PartStarts = append(file.PartStarts, part.Offset)
-			}
-		}
+		file.PartKind, file.PartStarts = extract.NumberedParts(content.Parts)
 		files = append(files, file)
 	}
 	for _, image := range content.Images {

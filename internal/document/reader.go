@@ -19,7 +19,6 @@ import (
 // What a Reader returns.
 type (
 	Content = extract.Content
-	Part    = extract.Part
 	Image   = extract.Image
 	Notes   = extract.Notes
 )

@@ -24,7 +24,7 @@ func handbook(pages int) contextFile {
 	file := contextFile{Name: "handbook.pdf"}
 	var body strings.Builder
 	for page := 1; page <= pages; page++ {
-		file.Parts = append(file.Parts, extract.Part{Kind: extract.Page, Number: page, Offset: body.Len()})
+		file.Parts = append(file.Parts, extract.Part{Kind: extract.Page, Offset: body.Len()})
 		fmt.Fprintf(&body, "[Page %d]\n%s\n%s\n", page, rules[page], strings.Repeat("Staff keep their desks tidy. ", 34))
 		if page < 100 {
 			body.WriteString("Contractors wear badges, as contractors must.\n")

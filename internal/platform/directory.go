@@ -41,10 +41,8 @@ type Profile struct {
 	// Outsider belongs to another organisation or, in a direct conversation on
 	// Discord, to no server that the bot serves.
 	Outsider bool
-	// Workspace is set when the place has none: the server that the person shares
-	// with the bot, if there is exactly one. Admin is about that server.
-	Workspace string
-	// Workspaces is then every server that the person is in and the bot serves.
+	// Workspaces is set when the place has none: every server that the person is in and
+	// the bot serves. If there is exactly one, Admin is about that server.
 	Workspaces []string
 }
 

@@ -20,9 +20,7 @@ var actionEndings = map[ActionState]string{
 	ActionUnknown:   "may or may not have run",
 }
 
-// Course says who decided on the call and how it ended, as in "approved by Ann (U1); done".
-func (a Action) Course() string { return a.course(nameAndID) }
-
+// course says who decided on the call and how it ended, as in "approved by Ann (U1); done".
 func (a Action) course(name func(adapters.Person) string) string {
 	course := cmp.Or(actionEndings[a.State], string(a.State))
 	if a.Inherited {

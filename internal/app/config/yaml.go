@@ -12,7 +12,8 @@ import (
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
-	"github.com/goccy/go-yaml/token"
+
+	"github.com/parley/parley/internal/text/yamldepth"
 )
 
 // maxYAMLDepth keeps the parser's memory, which is quadratic in depth, small.
@@ -60,7 +61,7 @@ func (l *loader) readYAML(path string, namedBy origin) []entry {
 // It lets a key repeat, so that this can be reported along with the other problems.
 func parseYAML(source string) (documents []ast.Node, line int, err error) {
 	tokens := lexer.Tokenize(source)
-	if line := lineTooDeep(tokens); line > 0 {
+	if line := yamldepth.LinePast(tokens, maxYAMLDepth); line > 0 {
 		return nil, line, fmt.Errorf("nested more than %d deep; no setting needs that", maxYAMLDepth)
 	}
 	tree, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
@@ -77,27 +78,6 @@ func parseYAML(source string) (documents []ast.Node, line int, err error) {
 		}
 	}
 	return documents, 0, nil
-}
-
-func lineTooDeep(tokens token.Tokens) int {
-	brackets, dashes := 0, 0
-	for _, t := range tokens {
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			brackets++
-		case token.SequenceEndType, token.MappingEndType:
-			brackets--
-		case token.SequenceEntryType, token.MappingKeyType:
-			if t.Prev != nil && t.Prev.Position.Line != t.Position.Line {
-				dashes = 0
-			}
-			dashes++
-		}
-		if max(brackets, dashes) > maxYAMLDepth {
-			return t.Position.Line
-		}
-	}
-	return 0
 }
 
 func (r *yamlReader) originOf(path []string, node ast.Node) origin {

@@ -77,7 +77,7 @@ func (b *Builder) mark(kind Kind, title, marker string) {
 		b.numbers = map[Kind]int{}
 	}
 	b.numbers[kind]++
-	b.content.Parts = append(b.content.Parts, Part{Kind: kind, Number: b.numbers[kind], Title: title, Offset: b.text.Len()})
+	b.content.Parts = append(b.content.Parts, Part{Kind: kind, Offset: b.text.Len()})
 	b.Line(marker)
 }
 

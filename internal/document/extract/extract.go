@@ -3,6 +3,8 @@
 package extract
 
 import (
+	"strings"
+
 	"github.com/parley/parley/internal/refusal"
 )
 
@@ -32,11 +34,20 @@ const (
 // Part locates a marker. A file's own words can imitate a marker, but never add a Part.
 type Part struct {
 	Kind Kind
-	// Number counts the parts of this kind, from 1.
-	Number int
-	Title  string
 	// Offset is where the marker begins in the text, in bytes.
 	Offset int
+}
+
+// NumberedParts returns what a citation calls a file's parts, such as "page", and where each
+// begins. Headings are left out, since nobody cites one by its number.
+func NumberedParts(parts []Part) (kind string, starts []int) {
+	for _, part := range parts {
+		if part.Kind != Heading {
+			kind = strings.ToLower(string(part.Kind))
+			starts = append(starts, part.Offset)
+		}
+	}
+	return kind, starts
 }
 
 // Image is a picture in a format and size that providers take.

@@ -4,7 +4,6 @@ package reference
 
 import (
 	"context"
-	"strings"
 
 	"github.com/parley/parley/internal/document/extract"
 	"github.com/parley/parley/internal/document/passages"
@@ -48,11 +47,6 @@ func Saved(ctx context.Context, shelf *library.Shelf, item library.Item) (Set, e
 // fileOf puts a library's file in the form that is searched.
 func fileOf(name string, content library.FileText) passages.File {
 	file := passages.File{Name: name, Text: content.Text}
-	for _, part := range content.Parts {
-		if part.Kind != extract.Heading {
-			file.PartKind = strings.ToLower(string(part.Kind))
-			file.PartStarts = append(file.PartStarts, part.Offset)
-		}
-	}
+	file.PartKind, file.PartStarts = extract.NumberedParts(content.Parts)
 	return file
 }

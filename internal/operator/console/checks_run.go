@@ -1,9 +1,7 @@
 package console
 
 import (
-	"encoding/json"
 	"fmt"
-	"net/http"
 	"time"
 
 	"github.com/parley/parley/internal/engine/check"
@@ -47,16 +45,7 @@ type shownResult struct {
 
 // runChecks runs the saved version, and beside it the editor's text if the form has one that differs.
 func runChecks(v *visit) error {
-	v.w.Header().Set("Content-Type", "application/x-ndjson")
-	v.w.Header().Set("X-Accel-Buffering", "no")
-	out := json.NewEncoder(v.w)
-	control := http.NewResponseController(v.w)
-	send := func(u checkUpdate) { // a failed write ends the request's context
-		_ = control.SetWriteDeadline(time.Now().Add(writePatience))
-		_ = out.Encode(u)
-		_ = control.Flush()
-		_ = control.SetWriteDeadline(time.Time{})
-	}
+	send := streamUpdates[checkUpdate](v.w)
 	run, err := prepareChecks(v)
 	if err == nil {
 		err = streamChecks(v, run, send)

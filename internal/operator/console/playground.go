@@ -3,9 +3,6 @@ package console
 import (
 	"encoding/json"
 	"errors"
-	"net/http"
-	"sync"
-	"time"
 
 	"github.com/parley/parley/internal/engine"
 	"github.com/parley/parley/internal/library"
@@ -13,9 +10,6 @@ import (
 	"github.com/parley/parley/internal/session"
 	"github.com/parley/parley/internal/session/locate"
 )
-
-// writePatience is how long a browser may take to accept a piece of an answer.
-const writePatience = 10 * time.Second
 
 type playgroundPage struct {
 	Pickers  []picker
@@ -75,20 +69,7 @@ type update struct {
 }
 
 func playTurn(v *visit) error {
-	v.w.Header().Set("Content-Type", "application/x-ndjson")
-	v.w.Header().Set("X-Accel-Buffering", "no")
-	out := json.NewEncoder(v.w)
-	control := http.NewResponseController(v.w)
-	defer func() { _ = control.SetWriteDeadline(time.Time{}) }()
-	// The line of activity may come from another goroutine.
-	var sending sync.Mutex
-	send := func(u update) { // a failed write ends the request's context
-		sending.Lock()
-		defer sending.Unlock()
-		_ = control.SetWriteDeadline(time.Now().Add(writePatience))
-		_ = out.Encode(u)
-		_ = control.Flush()
-	}
+	send := streamUpdates[update](v.w)
 	if err := play(v, send); err != nil {
 		v.report(err)
 		failed := update{Problem: v.problem}

@@ -10,10 +10,10 @@ import (
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
-	"github.com/goccy/go-yaml/token"
 
 	"github.com/parley/parley/internal/library"
 	"github.com/parley/parley/internal/text"
+	"github.com/parley/parley/internal/text/yamldepth"
 )
 
 // ChecksFile maps the name of each context to its checks. Fabric ignores it.
@@ -47,7 +47,7 @@ func (t *tree) readChecks() (checksByName, error) {
 // parseChecks walks the syntax tree, so that 1.50 and no stay the words that were typed.
 func parseChecks(source string) (checksByName, error) {
 	tokens := lexer.Tokenize(source)
-	if isTooDeep(tokens) {
+	if yamldepth.LinePast(tokens, maxChecksDepth) > 0 {
 		return nil, fmt.Errorf("it is nested more than %d deep", maxChecksDepth)
 	}
 	file, err := parser.Parse(tokens, 0)
@@ -182,25 +182,4 @@ func scalarOf(node ast.Node) (string, error) {
 
 func faultAt(node ast.Node, problem string) error {
 	return fmt.Errorf("line %d: %s", node.GetToken().Position.Line, problem)
-}
-
-func isTooDeep(tokens token.Tokens) bool {
-	brackets, dashes := 0, 0
-	for _, t := range tokens {
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			brackets++
-		case token.SequenceEndType, token.MappingEndType:
-			brackets--
-		case token.SequenceEntryType, token.MappingKeyType:
-			dashes++
-		}
-		if max(brackets, dashes) > maxChecksDepth {
-			return true
-		}
-		if t.Next != nil && t.Next.Position.Line != t.Position.Line {
-			dashes = 0
-		}
-	}
-	return false
 }

@@ -138,7 +138,7 @@ func (a errandAudit) checkRequests() {
 		a.counts.add(countRequests+endings[0], 1)
 		// A retry replaces a turn, and keeps only the calls that may have changed something.
 		if action, stored := a.calls[r.shown]; stored && !slices.Contains(endingsFor(action), endings[0]) {
-			a.report(undecided, fmt.Sprintf("%s is stored as %s", what, action.Course()))
+			a.report(undecided, fmt.Sprintf("%s is stored as %s, with the decision %+v", what, action.State, action.Decision))
 		}
 	}
 	for _, seen := range a.e.seen {

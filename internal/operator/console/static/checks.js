@@ -1,4 +1,6 @@
 // Runs a context's checks, and shows each result as it comes. Whatever arrives is set as text, never as markup.
+import { readUpdates } from "./updates.js";
+
 const [start, stop, section, progress, status, rows] =
   ["run-checks", "stop-checks", "check-results", "check-progress", "check-status", "check-rows"].map((id) => document.getElementById(id));
 
@@ -11,13 +13,7 @@ function add(parent, tag, className, text = "") {
 async function* updates(response) {
   if (response.status === 401) throw new Error("You are signed out. Sign in in another tab, then run them again.");
   if (!response.ok) throw new Error(`Parley answered with status ${response.status}.`);
-  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  let rest = "";
-  for (let read = await reader.read(); !read.done; read = await reader.read()) {
-    const lines = (rest + read.value).split("\n");
-    rest = lines.pop();
-    yield* lines.map((line) => JSON.parse(line));
-  }
+  yield* readUpdates(response);
 }
 
 function layOut(checks, sides) {

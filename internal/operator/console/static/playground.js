@@ -1,5 +1,6 @@
 // Streams a turn. Whatever arrives is set as text, never as markup.
 import { keep, recall } from "./kept.js";
+import { readUpdates } from "./updates.js";
 
 const [form, log, message, send, stop, restart, request, state] =
   ["playground", "log", "message", "send", "stop", "restart", "request", "state"].map((id) => document.getElementById(id));
@@ -27,13 +28,7 @@ async function* updates(response) {
   if (response.status === 403) throw new Error("You may not do that here any more. Sign in again in another tab, then send again.");
   if (response.status > 501) throw new Error(`The proxy in front of Parley could not reach it (status ${response.status}). Check that Parley is running, then send again.`);
   if (!response.ok) throw new Error(`Parley answered with status ${response.status}. Its log has the cause.`);
-  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  let rest = "";
-  for (let read = await reader.read(); !read.done; read = await reader.read()) {
-    const lines = (rest + read.value).split("\n");
-    rest = lines.pop();
-    yield* lines.map((line) => JSON.parse(line));
-  }
+  yield* readUpdates(response);
 }
 
 // Shows a call that waits for consent. Its outcome comes with the turn's updates, not with the click's reply.

@@ -85,13 +85,6 @@ func (i *Interaction) send(data discordObject) *Interaction {
 	return i
 }
 
-// Response returns the first response, whose Type is zero if there is none.
-func (i *Interaction) Response() Response {
-	i.discord.Mu.Lock()
-	defer i.discord.Mu.Unlock()
-	return i.response
-}
-
 // WaitResponse blocks until the first response, and fails the test if that misses the deadline.
 func (i *Interaction) WaitResponse() (response Response) {
 	d := i.discord

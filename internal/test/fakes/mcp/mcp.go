@@ -108,9 +108,3 @@ func (s *Server) Stop() {
 		go func() { _ = session.Close() }() // which waits for held calls
 	}
 }
-
-// Restart is Stop and then Start.
-func (s *Server) Restart() {
-	s.Stop()
-	s.Start()
-}

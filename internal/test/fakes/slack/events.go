@@ -47,8 +47,6 @@ type Event struct {
 	Body     json.RawMessage
 	acked    atomic.Bool
 	attempts atomic.Int64
-	// elsewhere has the same edit or deletion, as each other app in the channel gets it.
-	elsewhere map[*Server]*Event
 }
 
 // Acked reports whether any delivery was acknowledged in time.

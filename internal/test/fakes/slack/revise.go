@@ -49,11 +49,9 @@ func (s *Server) revise(channel, ts string, do func(*slackConversation, *Message
 		inner := do(c, c.byTS[ts])
 		event = s.event(c, inner)
 		s.announce(event)
-		event.elsewhere = map[*Server]*Event{}
 		for _, other := range s.othersIn(c) {
-			event.elsewhere[other] = other.event(c, inner)
 			if !s.unannounced {
-				other.dispatch(event.elsewhere[other])
+				other.dispatch(other.event(c, inner))
 			}
 		}
 	})

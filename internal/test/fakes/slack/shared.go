@@ -38,9 +38,6 @@ func (s *Server) ShareChannel(neighbour *Server, channel Channel) string {
 // Heard returns this app's events of a message that a neighbour composed in a shared channel.
 func (s *Server) Heard(said Said) Said { return said.elsewhere[s] }
 
-// HeardChange is Heard for an edit or a deletion.
-func (s *Server) HeardChange(event *Event) *Event { return event.elsewhere[s] }
-
 // ownerOf returns the first of s and its neighbours that a request belongs to, or else s.
 func (s *Server) ownerOf(belongs func(*Server) bool) *Server {
 	s.Mu.Lock()
