@@ -10,9 +10,9 @@ import (
 	"github.com/parley/parley/internal/session/outcome"
 )
 
-// command runs a "!" command, or shows the refusal that intake queued. A command comes through
+// runCommand runs a "!" command, or shows the refusal that intake queued. A command comes through
 // the queue so that it outlasts a crash, and keeps its order among the questions around it.
-func (j *job) command(ctx context.Context) (ending, error) {
+func (j *job) runCommand(ctx context.Context) (ending, error) {
 	if j.attemptsPastCap() > 0 {
 		return j.giveUp(ctx)
 	}
@@ -55,7 +55,7 @@ func (j *job) command(ctx context.Context) (ending, error) {
 	return j.storeAndShow(ctx, result, outcome.Command)
 }
 
-// notify posts a notice. Nobody waits for it, so it comes late sooner than give way to an apology.
+// notify posts a notice. Nobody waits for it, so a late one is still posted, with no apology in its place.
 func (j *job) notify(ctx context.Context) (ending, error) {
 	return j.storeAndShow(ctx, command.Result{Announcement: j.anchor.Notice}, outcome.Notified)
 }
@@ -78,19 +78,19 @@ func (j *job) storeAndShow(ctx context.Context, result command.Result, how strin
 func (j *job) showResult(ctx context.Context) (ending, error) {
 	result := j.progress.Result
 	if result.Question != nil {
-		return j.turn(ctx)
+		return j.runTurn(ctx)
 	}
 	if j.reply.Posted.InPlace || !j.reply.IsBegun() {
 		j.reply.Place = j.anchor.Message.Place // no thread is opened for this
 	}
 	if result.Secret != "" {
-		return j.settle(ctx, j.reply.Whisper(ctx, result.Secret), j.progress.Outcome)
+		return j.endAfterDelivery(ctx, j.reply.Whisper(ctx, result.Secret), j.progress.Outcome)
 	}
 	if result.Confidential {
-		return j.settle(ctx, j.reply.DeliverInConfidence(ctx, result.Text), j.progress.Outcome)
+		return j.endAfterDelivery(ctx, j.reply.DeliverInConfidence(ctx, result.Text), j.progress.Outcome)
 	}
 	if result.Announcement != "" || j.reply.IsBegun() { // what an earlier attempt left must be replaced
-		return j.settle(ctx, j.reply.Deliver(ctx, cmp.Or(result.Announcement, result.Text)), j.progress.Outcome)
+		return j.endAfterDelivery(ctx, j.reply.Deliver(ctx, cmp.Or(result.Announcement, result.Text)), j.progress.Outcome)
 	}
-	return j.settle(ctx, j.reply.DeliverPrivately(ctx, result.Text), j.progress.Outcome)
+	return j.endAfterDelivery(ctx, j.reply.DeliverPrivately(ctx, result.Text), j.progress.Outcome)
 }

@@ -31,7 +31,7 @@ func (j *job) decide(ctx context.Context) (ending, error) {
 		}
 	}
 	if !j.progress.Recorded {
-		if cause, err := j.obstacle(ctx); err != nil {
+		if cause, err := j.whyTurnCannotGoOn(ctx); err != nil {
 			return ending{}, err
 		} else if cause != "" {
 			return j.end(outcome.RequestWithdrawn), j.withdrawRequest(ctx, *j.progress.Request, cause)
@@ -92,10 +92,10 @@ func (j *job) refuseDecision(ctx context.Context, why string) (ending, error) {
 	return j.storeAndShow(ctx, command.Result{Text: markdown.Escape(why)}, outcome.Refused)
 }
 
-// obstacle returns why the turn cannot go on now, if it cannot. The turn was counted
+// whyTurnCannotGoOn returns why the turn cannot go on now, if it cannot. The turn was counted
 // against the hourly limits when it began, so only the budgets are checked again. That is
 // done here, and not in the engine, so that the request never says "approved" in vain.
-func (j *job) obstacle(ctx context.Context) (consent.Cause, error) {
+func (j *job) whyTurnCannotGoOn(ctx context.Context) (consent.Cause, error) {
 	if j.isTooOld() {
 		return consent.TooLate, nil
 	}

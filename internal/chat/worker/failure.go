@@ -54,7 +54,7 @@ func (j *job) deny(ctx context.Context, denied *gate.DeniedError) (ending, error
 		return j.end(outcome.NotAllowed), j.withdrawRequest(ctx, *request, consent.NoAccess)
 	}
 	if j.begun { // an earlier attempt may have left a record of calls that only read
-		if _, err := j.withdrawTurn(ctx, j.at.Address, j.reply.Turn, noticeNoAccess); err != nil {
+		if _, err := j.withdrawer().endTurn(ctx, j.at.Address, j.reply.Turn, noticeNoAccess); err != nil {
 			return ending{}, err
 		}
 	}
@@ -83,26 +83,26 @@ func (j *job) undoFollow(ctx context.Context) error {
 	return j.worker.Queue.Unfollow(ctx, j.at.Conversation())
 }
 
-// withdraw ends a deleted or forgotten question. It posts only in the place of what an
+// endWithdrawn ends a deleted or forgotten question. It posts only in the place of what an
 // earlier attempt has left half written, or to tell of calls that it has made.
-func (j *job) withdraw(ctx context.Context) (ending, error) {
+func (j *job) endWithdrawn(ctx context.Context) (ending, error) {
 	if j.progress.Recorded {
 		return j.abandon(ctx, noticeAnswerForgotten, outcome.Withdrawn)
 	}
 	if !j.reply.IsBegun() {
 		return j.end(outcome.Withdrawn), nil
 	}
-	return j.settle(ctx, j.reply.Deliver(ctx, noticeAnswerForgotten), outcome.Withdrawn)
+	return j.endAfterDelivery(ctx, j.reply.Deliver(ctx, noticeAnswerForgotten), outcome.Withdrawn)
 }
 
 // giveUp is the last resort, when not even a failure can be stored.
 func (j *job) giveUp(ctx context.Context) (ending, error) {
 	ref := j.reply.Ref
 	j.log.Error("gave up after too many attempts", "ref", ref)
-	if err := j.settleTurn(ctx, noticeGaveUp); err != nil {
+	if err := j.endStoredTurn(ctx, noticeGaveUp); err != nil {
 		j.log.Warn("could not end the turn's record", "ref", ref, "error", err)
 	}
-	ended, err := j.settle(ctx, j.reply.Deliver(ctx, j.withCalls(noticeGaveUp)+" (ref "+ref+")"), outcome.GaveUp)
+	ended, err := j.endAfterDelivery(ctx, j.reply.Deliver(ctx, j.withCalls(noticeGaveUp)+" (ref "+ref+")"), outcome.GaveUp)
 	if err != nil {
 		return ending{}, err
 	}
@@ -127,8 +127,8 @@ func (j *job) markGivenUp(ctx context.Context) error {
 	return nil
 }
 
-// settle turns the delivery of a text that no session holds into the job's ending.
-func (j *job) settle(ctx context.Context, delivery error, ifShown string) (ending, error) {
+// endAfterDelivery turns the delivery of a text that no session holds into the job's ending.
+func (j *job) endAfterDelivery(ctx context.Context, delivery error, ifShown string) (ending, error) {
 	if j.shouldStopDelivering(delivery, j.anchor.Age) {
 		err := j.apologize(ctx, delivery)
 		return j.end(outcome.Undeliverable), err
@@ -148,5 +148,5 @@ func (j *job) shouldStopDelivering(delivery error, due time.Duration) bool {
 // apologize tells the asker why there is no reply. An error means that a successor should try.
 func (j *job) apologize(ctx context.Context, delivery error) error {
 	j.log.Error("reply cannot be delivered", "ref", j.reply.Ref, "error", delivery)
-	return j.reply.Apologize(ctx, delivery, j.ran)
+	return j.reply.Apologize(ctx, delivery, j.callsNotice)
 }

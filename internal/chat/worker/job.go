@@ -36,15 +36,16 @@ type job struct {
 	progress checkpoint
 	reply    *reply.Reply
 	thread   threadRead
-	ahead    *store.ReadAhead
-	// written is engine.Draft.Written, which spares the delivery a read.
+	// ahead holds the records that readAhead fetched in one round trip.
+	ahead *store.ReadAhead
+	// written is the session as the turn's commit left it, if known. It spares the delivery a read.
 	written *session.View
 	// wholeBatch is the batch from before a restore narrowed it, if one did.
 	wholeBatch []entry.Entry
-	// settled is the turn as settleTurn left it. ran is plain text on the turn's calls,
-	// for any notice that takes the place of its answer.
-	settled session.Turn
-	ran     string
+	// endedTurn is the turn as endStoredTurn left it.
+	endedTurn session.Turn
+	// callsNotice is plain text on the turn's calls, for any notice that takes the place of its answer.
+	callsNotice string
 }
 
 func (w *Worker) newJob(held *lease.Lease, log *slog.Logger, waiting []entry.Entry, anchor int, progress checkpoint) *job {
@@ -54,9 +55,9 @@ func (w *Worker) newJob(held *lease.Lease, log *slog.Logger, waiting []entry.Ent
 	j.progress.Anchor = j.anchor.ID
 	j.at = w.locate(held, j.anchor)
 	j.batch = slices.DeleteFunc(batchAround(waiting, anchor), func(e entry.Entry) bool {
-		// Only what has been tried shares in giving up.
+		// Past the cap the job may give up, so it leaves out the messages that no attempt has tried.
 		spared := j.attemptsPastCap() > 0 && e.ID != j.anchor.ID && !slices.Contains(progress.Tried, e.ID)
-		return spared || j.isOthers(e)
+		return spared || j.isForOtherBot(e)
 	})
 	j.reply = w.Replies.New(j.at.Place, entry.Ref(j.anchor.ID), j.anchor.Asker())
 	if progress.Request != nil {
@@ -131,13 +132,13 @@ func (j *job) respond(ctx context.Context) (ended ending, err error) {
 	case j.progress.Result != nil:
 		ended, err = j.showResult(ctx)
 	case j.anchor.Kind == entry.KindMessage, j.anchor.Kind == entry.KindQuestion:
-		ended, err = j.turn(ctx)
+		ended, err = j.runTurn(ctx)
 	case j.anchor.Kind == entry.KindDecision:
 		ended, err = j.decide(ctx)
 	case j.anchor.Kind == entry.KindChecks:
 		ended, err = j.runChecks(ctx)
 	default:
-		ended, err = j.command(ctx)
+		ended, err = j.runCommand(ctx)
 	}
 	if denied, ok := errors.AsType[*gate.DeniedError](err); ok {
 		return j.deny(ctx, denied)
@@ -149,7 +150,7 @@ func (j *job) respond(ctx context.Context) (ended ending, err error) {
 // counts towards giving up: a slow or absent store uses up claims too, and giveUp
 // would then put its notice in the place of a good answer.
 func (j *job) respondPastCap(ctx context.Context) (ending, error) {
-	// A refunded attempt gives its number to the next, so each number counts once.
+	// An attempt that was not the job's fault is not counted, and the next has the same number.
 	if attempt := j.held.Claimed.Attempt; !slices.Contains(j.progress.Spares, attempt) {
 		if len(j.progress.Spares) >= spareAttempts {
 			return j.giveUpUnlessAsking(ctx)
@@ -186,8 +187,8 @@ func (j *job) attemptsPastCap() int { return j.held.Claimed.Attempt - j.worker.A
 
 func (j *job) isTooOld() bool { return j.anchor.Age >= j.worker.MaxAge }
 
-// isOthers reports whether an entry is for another bot that shares the session.
-func (j *job) isOthers(e entry.Entry) bool {
+// isForOtherBot reports whether an entry is for another bot that shares the session.
+func (j *job) isForOtherBot(e entry.Entry) bool {
 	return e.Lane != j.anchor.Lane && j.worker.Queue.IsOthers(e.Lane)
 }
 

@@ -14,41 +14,18 @@ import (
 	"github.com/parley/parley/internal/session/locate"
 )
 
-// updateHistory brings the history in line with chat before it goes to the model, and reports
-// whether it wrote to the session. It returns errRevised if it found changes that no event told of.
-func (j *job) updateHistory(ctx context.Context, view session.View) (wrote bool, err error) {
-	// Revisions that wait behind the job are applied early, and stay in the queue.
-	for _, e := range j.waiting {
-		if e.Kind == entry.KindRevision && !j.isOthers(e) {
-			if err := j.worker.History.ApplyEarly(ctx, j.worker.locate(j.held, e), *e.Revision); err != nil {
-				return false, err
-			}
-			wrote = true
-		}
-	}
-	rechecked, err := j.readThread(ctx, view)
-	return wrote || rechecked, err
-}
-
-// checkUnrevised returns errRevised if a revision has been queued since the job's claim.
-func (j *job) checkUnrevised(ctx context.Context) error {
-	revised, err := j.worker.History.IsRevisedSince(ctx, j.held.Claimed.Backlog)
-	if revised {
-		return errRevised
-	}
-	return err
-}
+// This file finds the edits and deletions that no event told of, by comparing with the platform.
 
 // mayHaveMissed reports whether the thread or the question is older than the last gap in
 // the platform's events, and has not been checked since.
-func (j *job) mayHaveMissed(view session.View) bool {
-	rechecker := j.worker.Queue.Adapter.Rechecker
+func (r *threadReader) mayHaveMissed(view session.View) bool {
+	rechecker := r.worker.Queue.Adapter.Rechecker
 	if rechecker == nil {
 		return false
 	}
 	heardSince := rechecker.HeardSince()
 	// A question alone is worth no read while the platform will still send its events again.
-	if j.anchor.Age > max(time.Since(heardSince), rechecker.RedeliveryWindow()) {
+	if r.anchor.Age > max(time.Since(heardSince), rechecker.RedeliveryWindow()) {
 		return true
 	}
 	began := view.Head.Created
@@ -60,14 +37,14 @@ func (j *job) mayHaveMissed(view session.View) bool {
 
 // applyDifferences queues a revision for each stored message that differs in a listing,
 // and records that the thread was checked when that began.
-func (j *job) applyDifferences(ctx context.Context, stored copies, listing platform.Listing, began time.Time) error {
-	resolve := func(text string) string { return history.Resolve(ctx, j.worker.Queue.Adapter, j.at.Place, text) }
+func (r *threadReader) applyDifferences(ctx context.Context, stored copies, listing platform.Listing, began time.Time) error {
+	resolve := func(text string) string { return history.Resolve(ctx, r.worker.Queue.Adapter, r.at.Place, text) }
 	for _, change := range stored.differences(listing, resolve) {
-		if err := j.worker.History.Enqueue(ctx, j.at, "rechecked-"+rand.Text(), change); err != nil {
+		if err := r.worker.History.Enqueue(ctx, r.at, "rechecked-"+rand.Text(), change); err != nil {
 			return err
 		}
 	}
-	err := j.worker.Engine.Sessions.Update(ctx, j.at.Address, 0, func(edit *session.Edit) error {
+	err := r.worker.Engine.Sessions.Update(ctx, r.at.Address, 0, func(edit *session.Edit) error {
 		if edit.Length == 0 {
 			return session.ErrUnchanged
 		}
@@ -78,7 +55,7 @@ func (j *job) applyDifferences(ctx context.Context, stored copies, listing platf
 	if err != nil {
 		return err
 	}
-	return j.checkUnrevised(ctx)
+	return r.worker.checkUnrevised(ctx, r.held)
 }
 
 // copies has every stored or waiting form of the messages of one place.
@@ -91,9 +68,9 @@ func (c copies) idOf(id string) string { return locate.MessageID(c.at.Platform, 
 
 func (c copies) ids() []string { return slices.Collect(maps.Keys(c.byID)) }
 
-func (j *job) knownMessages(ctx context.Context) (copies, error) {
-	known := copies{at: j.at, byID: map[string][]session.Message{}}
-	for turn, err := range j.worker.Engine.Sessions.Turns(ctx, j.at.Address, 0) {
+func (r *threadReader) knownMessages(ctx context.Context) (copies, error) {
+	known := copies{at: r.at, byID: map[string][]session.Message{}}
+	for turn, err := range r.worker.Engine.Sessions.Turns(ctx, r.at.Address, 0) {
 		if err != nil {
 			return known, err
 		}
@@ -111,7 +88,7 @@ func (j *job) knownMessages(ctx context.Context) (copies, error) {
 			}
 		}
 	}
-	for _, e := range j.batch {
+	for _, e := range r.batch {
 		if e.Unposted {
 			continue
 		}

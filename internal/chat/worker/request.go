@@ -81,7 +81,7 @@ func (j *job) newRequestBuilder(ctx context.Context, view session.View) (*reques
 	if run := j.anchor.Run; run != nil {
 		chat.Zone = when.Rule{Zone: run.Zone}.Location()
 	}
-	if err := j.dropOthers(ctx, view, chat); err != nil {
+	if err := j.deferOtherAskers(ctx, view, chat); err != nil {
 		return nil, err
 	}
 	b := &requestBuilder{
@@ -104,11 +104,11 @@ func (j *job) newRequestBuilder(ctx context.Context, view session.View) (*reques
 	return b, nil
 }
 
-// dropOthers leaves in the queue, for a turn of their own, the messages of those who cannot
+// deferOtherAskers leaves in the queue, for a turn of their own, the messages of those who cannot
 // share the asker's: anyone who is not admitted and, where an audience has a say, everyone else.
-func (j *job) dropOthers(ctx context.Context, view session.View, chat engine.Chat) error {
-	isOthers := func(e entry.Entry) bool { return e.Message.Author.ID != chat.Asker }
-	if !slices.ContainsFunc(j.batch, isOthers) {
+func (j *job) deferOtherAskers(ctx context.Context, view session.View, chat engine.Chat) error {
+	isByAnother := func(e entry.Entry) bool { return e.Message.Author.ID != chat.Asker }
+	if !slices.ContainsFunc(j.batch, isByAnother) {
 		return nil
 	}
 	setup, err := j.worker.Engine.Setup(ctx, &view, &engine.Request{At: j.at, Chat: chat})
@@ -116,7 +116,7 @@ func (j *job) dropOthers(ctx context.Context, view session.View, chat engine.Cha
 		return err
 	}
 	j.batch = slices.DeleteFunc(j.batch, func(e entry.Entry) bool {
-		if !isOthers(e) {
+		if !isByAnother(e) {
 			return false
 		}
 		_, _, err := j.worker.Gate.Admit(ctx, j.at, e.Message.Author.ID)

@@ -30,7 +30,7 @@ func (j *job) askApproval(ctx context.Context, turn session.Turn, call session.C
 	}
 	request.Shown, err = j.reply.DeliverRequest(ctx, reply.TextOf(turn), request, call.Arguments)
 	if delivery := err; j.shouldStopDelivering(delivery, time.Since(turn.At)) {
-		if err := j.settleTurn(ctx, consent.NotShown.Sentence()); err != nil {
+		if err := j.endStoredTurn(ctx, consent.NotShown.Sentence()); err != nil {
 			return "", err
 		}
 		return outcome.Undeliverable, errors.Join(consents.Close(ctx, request), j.apologize(ctx, delivery))

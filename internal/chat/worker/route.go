@@ -109,15 +109,15 @@ func (w *Worker) collectAbandoned(ctx context.Context, interval time.Duration) e
 	for _, backlog := range backlogs {
 		samePlatform := strings.HasPrefix(backlog.Lane, name+":") || strings.HasPrefix(backlog.Lane, name+"/")
 		if samePlatform && !slices.Contains(served, backlog.Lane) && backlog.Entries[0].Age >= w.MaxAge {
-			err = errors.Join(err, w.collect(ctx, backlog))
+			err = errors.Join(err, w.takeOverOrDrop(ctx, backlog))
 		}
 	}
 	return err
 }
 
-// collect takes over a session whose place this installation can reach. Any other
+// takeOverOrDrop takes over a session whose place this installation can reach. Any other
 // keeps its entries for as long as the queue remembers a message.
-func (w *Worker) collect(ctx context.Context, backlog queue.Backlog) error {
+func (w *Worker) takeOverOrDrop(ctx context.Context, backlog queue.Backlog) error {
 	entries, _ := entry.Decode(backlog.Entries)
 	reachable := len(entries) > 0 && w.checkOwn(ctx, entries[0]) == nil
 	expired := map[string]string{}

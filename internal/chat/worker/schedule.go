@@ -2,12 +2,9 @@ package worker
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"time"
 
 	"github.com/parley/parley/internal/chat/entry"
-	"github.com/parley/parley/internal/chat/gate"
 	"github.com/parley/parley/internal/chat/reply"
 	"github.com/parley/parley/internal/chat/schedule"
 	"github.com/parley/parley/internal/platform/pause"
@@ -63,7 +60,7 @@ func (j *job) tryRun(ctx context.Context) (how string, err error) {
 		}
 		return outcome.RunSkipped, book.Skip(ctx, j.anchor.Run.Ticket)
 	}
-	err = j.checkAuthor(ctx)
+	err = j.worker.checkAuthor(ctx, j.at, j.anchor.Message.Author.ID)
 	if err == nil {
 		err = j.postHeading(ctx, *s)
 	}
@@ -74,52 +71,6 @@ func (j *job) tryRun(ctx context.Context) (how string, err error) {
 		return "", err
 	}
 	return outcome.RunStarted, j.askRun(ctx, *s, j.reply.MessageIDs()[0], now)
-}
-
-// checkAuthor returns a refusal unless the author could add the schedule now. A lookup that
-// fails for any other cause postpones the run.
-func (j *job) checkAuthor(ctx context.Context) error {
-	looking, cancel := context.WithTimeout(ctx, readTimeout)
-	defer cancel()
-	err := j.lookUpAuthor(looking)
-	if denied, ok := errors.AsType[*gate.DeniedError](err); ok {
-		err = denied.Cause
-		if refused, ok := refusal.From(err); ok {
-			return refusal.New(refusal.Forbidden, "The access rules refuse its author there: %q", refused.Message)
-		}
-	}
-	if _, isRefusal := refusal.From(err); err == nil || isRefusal {
-		return err
-	}
-	if reply.IsRefused(err) {
-		return refusal.New(refusal.Forbidden, "I cannot look up its channel or its author. %s", reply.Reason(err))
-	}
-	return postponedBy(fmt.Errorf("check a schedule's author: %w", err))
-}
-
-func (j *job) lookUpAuthor(ctx context.Context) error {
-	adapter, place, author := j.worker.Queue.Adapter, j.at.Place, j.anchor.Message.Author.ID
-	profile, err := adapter.Person(ctx, place, author)
-	if err != nil {
-		return err
-	}
-	if profile.Gone {
-		return refusal.New(refusal.Forbidden, "Its author has left.")
-	}
-	if adapter.Browser != nil && !place.Direct {
-		readers, err := adapter.Browser.Readership(ctx, place, author)
-		if err != nil {
-			return err
-		}
-		if !readers.Person {
-			return refusal.New(refusal.Forbidden, "Its channel is gone, or its author or I can no longer read it.")
-		}
-	}
-	_, standing, err := j.worker.Gate.Admit(ctx, j.at, author)
-	if err == nil && !standing.Admin {
-		return refusal.New(refusal.Forbidden, "Its author is no longer an admin.")
-	}
-	return err
 }
 
 func postponedBy(err error) error { return &reply.PostponedError{Cause: err, Wait: pause.AskedBy(err)} }
@@ -146,7 +97,7 @@ func (j *job) askRun(ctx context.Context, s schedule.Schedule, headingID string,
 	run := entry.Run{Ticket: j.anchor.Run.Ticket, Heading: j.headingOf(ctx, s), Zone: s.Rule.Zone}
 	run.Restored = j.anchor.Restored
 	started := j.anchor
-	started.Message.Author = j.authorOf(ctx, s)
+	started.Message.Author = j.worker.authorOf(ctx, s)
 	if err := w.Runs.Ask(ctx, started, headingID, run, s.Text, now); err != nil {
 		return err
 	}

@@ -45,7 +45,7 @@ func (j *job) checkRunWanted(ctx context.Context) error {
 
 func (j *job) cancelRun(ctx context.Context) (ending, error) {
 	if j.begun { // an earlier attempt may have left a record of calls that only read
-		if _, err := j.withdrawTurn(ctx, j.at.Address, j.reply.Turn, noticeRunCancelled); err != nil {
+		if _, err := j.withdrawer().endTurn(ctx, j.at.Address, j.reply.Turn, noticeRunCancelled); err != nil {
 			return ending{}, err
 		}
 	}
@@ -53,7 +53,7 @@ func (j *job) cancelRun(ctx context.Context) (ending, error) {
 	if err == nil && !shown {
 		err = j.reply.Deliver(ctx, noticeRunCancelled)
 	}
-	return j.settle(ctx, err, outcome.Withdrawn)
+	return j.endAfterDelivery(ctx, err, outcome.Withdrawn)
 }
 
 // deliverAnswer shows a turn's text: in its heading if it is a scheduled run's and can go there.

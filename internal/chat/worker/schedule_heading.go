@@ -24,20 +24,13 @@ const searchMargin = 15 * time.Minute
 
 // headingOf ends in the run's mark, so whatever follows that in the post is the answer.
 func (j *job) headingOf(ctx context.Context, s schedule.Schedule) string {
-	author := j.authorOf(ctx, s)
+	author := j.worker.authorOf(ctx, s)
 	asked := history.Resolve(ctx, j.worker.Queue.Adapter, s.Place, s.Text)
 	heading := "**Scheduled by " + markdown.Escape(cmp.Or(author.Name, author.ID)) + ":** " + markdown.Escape(text.Quote(asked))
 	if missed := s.MissedBefore(j.anchor.Run.Run); missed > 0 {
 		heading += " (" + markdown.Escape(j.missedRuns(s, missed)) + ")"
 	}
 	return heading + " " + markdown.Code(j.runMark())
-}
-
-// authorOf has the author's name of today, if the platform gives one.
-func (j *job) authorOf(ctx context.Context, s schedule.Schedule) adapters.Person {
-	author := j.worker.Gate.Named(ctx, s.Place, adapters.Person{ID: s.Author.ID})
-	author.Name = cmp.Or(author.Name, s.Author.Name)
-	return author
 }
 
 // runMark names the run in its heading. Discord keeps no key with a post, and Slack's is

@@ -9,7 +9,6 @@ import (
 	"github.com/parley/parley/internal/chat/reply"
 	"github.com/parley/parley/internal/chat/schedule"
 	"github.com/parley/parley/internal/markdown"
-	"github.com/parley/parley/internal/platform"
 	"github.com/parley/parley/internal/text"
 )
 
@@ -32,7 +31,7 @@ func (j *job) skippedNotice(s schedule.Schedule) string {
 func (j *job) tellAuthor(ctx context.Context, s schedule.Schedule, topic, news string) error {
 	ref := entry.Ref(j.anchor.ID + "/" + topic)
 	name := "schedule " + markdown.Code(s.ID)
-	direct, err := j.directPlaceOf(ctx, s)
+	direct, err := j.worker.directPlaceOf(ctx, s)
 	if err == nil {
 		err = j.postNotice(ctx, direct, ref, "Your "+name+" ("+markdown.Escape(text.Quote(s.Text))+") "+news)
 	}
@@ -44,29 +43,6 @@ func (j *job) tellAuthor(ctx context.Context, s schedule.Schedule, topic, news s
 		return nil
 	}
 	return err
-}
-
-var errNoDirectPlace = &adapters.RefusedError{Reason: "The author cannot be sent a direct message."}
-
-func (j *job) directPlaceOf(ctx context.Context, s schedule.Schedule) (place adapters.Place, err error) {
-	adapter := j.worker.Queue.Adapter
-	if s.Place.Direct {
-		return s.Place, nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
-	defer cancel()
-	profile, err := adapter.Person(ctx, s.Place, s.Author.ID)
-	opener, canOpen := adapter.Adapter.(platform.DirectOpener)
-	if !canOpen || profile.Gone {
-		return place, errNoDirectPlace
-	}
-	if err == nil {
-		place, err = opener.OpenDirect(ctx, s.Place, s.Author.ID)
-	}
-	if err != nil && !reply.IsRefused(err) {
-		return place, postponedBy(fmt.Errorf("open a direct conversation: %w", err))
-	}
-	return place, err
 }
 
 // postNotice posts beside the job's own reply. A successor finds the post by its key.

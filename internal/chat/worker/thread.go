@@ -24,9 +24,9 @@ func (b *requestBuilder) addThread(ctx context.Context, thread *threadRead) erro
 	request := &b.request
 	switch {
 	case !thread.failed:
-	case thread.use == nothing:
+	case thread.use == useNothing:
 		request.OmitThisTurn("unchecked:"+request.Turn, "I could not check for messages that were edited or deleted while I was away.")
-	case thread.use == talk && b.view.ThreadHead.Seen != "":
+	case thread.use == useUnseen && b.view.ThreadHead.Seen != "":
 		request.OmitThisTurn("thread-unread:"+request.Turn, "I could not read this thread just now, so I may have missed messages or changes to them.")
 	default:
 		request.OmitThisTurn("thread-unread:"+request.Turn, "I could not read the earlier messages of this thread.")
@@ -35,9 +35,9 @@ func (b *requestBuilder) addThread(ctx context.Context, thread *threadRead) erro
 		request.Omit("thread-cut:"+request.Turn, "This thread is longer than I can fetch, so I have not read all of its messages.")
 	}
 	switch thread.use {
-	case subject:
+	case useWhole:
 		return b.addSubject(ctx, thread.listing.Messages)
-	case talk:
+	case useUnseen:
 		return b.addTalk(ctx, thread)
 	default:
 		return nil

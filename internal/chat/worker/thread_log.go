@@ -19,11 +19,11 @@ const noticeLateMessage = "A message from just before yours reached me too late 
 // missedLateMessage reports whether something that was said before the question arrived
 // only while the model wrote. A failed lookup does not cost the answer.
 func (j *job) missedLateMessage(ctx context.Context, b *requestBuilder) bool {
-	if j.thread.use != talk || j.thread.listed || j.at.Place.Direct || j.anchor.Message.ID == j.at.Place.Thread {
+	if j.thread.use != useUnseen || j.thread.listed || j.at.Place.Direct || j.anchor.Message.ID == j.at.Place.Thread {
 		return false
 	}
 	var late []platform.Said
-	err := j.reloadLog(ctx)
+	err := j.newThreadReader().reloadLog(ctx)
 	if err == nil {
 		late, err = b.takeUnseen(ctx, j.thread.log, maps.Clone(j.thread.dealtWith))
 	}
@@ -33,9 +33,9 @@ func (j *job) missedLateMessage(ctx context.Context, b *requestBuilder) bool {
 	return slices.ContainsFunc(late, isRemark)
 }
 
-// closeTaken drops from the log what an answered turn has dealt with. A successor knows
+// dropAnsweredFromLog drops from the log what an answered turn has dealt with. A successor knows
 // only what is stored, and so leaves the rest to the next turn.
-func (j *job) closeTaken(ctx context.Context, turn session.Turn) error {
+func (j *job) dropAnsweredFromLog(ctx context.Context, turn session.Turn) error {
 	if turn.Outcome != session.Answered || len(j.thread.dealtWith) == 0 && !j.thread.log.Cut && !hasHeard([]session.Turn{turn}) {
 		return nil
 	}

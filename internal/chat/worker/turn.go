@@ -29,8 +29,8 @@ var (
 // unfitQuestionError is why a command's question does not apply to the thread.
 type unfitQuestionError struct{ error }
 
-// turn answers the batch, or finishes delivering the answer that is stored.
-func (j *job) turn(ctx context.Context) (ending, error) {
+// runTurn answers the batch, or finishes delivering the answer that is stored.
+func (j *job) runTurn(ctx context.Context) (ending, error) {
 	if muted, err := j.isMutedSince(ctx); err != nil {
 		return ending{}, err
 	} else if muted {
@@ -52,9 +52,9 @@ func (j *job) turn(ctx context.Context) (ending, error) {
 	case isUnfit:
 		return j.storeAndShow(ctx, command.Result{Text: markdown.Escape(unfit.Error())}, outcome.Refused)
 	case errors.Is(err, errAnswered):
-		return j.end(outcome.Delivered, j.batchIDs()...), j.settleTurn(ctx, "")
+		return j.end(outcome.Delivered, j.batchIDs()...), j.endStoredTurn(ctx, "")
 	case errors.Is(err, errWithdrawn):
-		return j.withdraw(ctx)
+		return j.endWithdrawn(ctx)
 	case errors.Is(err, errRunCancelled):
 		return j.cancelRun(ctx)
 	case errors.Is(err, errCommandEdited):
@@ -154,7 +154,7 @@ func (j *job) stream(ctx context.Context, attempt *engine.Attempt, b *requestBui
 	}
 	b.addSetting(answering)
 	// Lookups, downloads and the wait for room can take long, so this comes last.
-	if err := j.checkUnrevised(ctx); err != nil {
+	if err := j.worker.checkUnrevised(ctx, j.held); err != nil {
 		return engine.Draft{}, err
 	}
 

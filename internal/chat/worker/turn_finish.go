@@ -18,7 +18,7 @@ func (j *job) finishTurn(ctx context.Context, turn session.Turn) (ending, error)
 		return ending{}, err
 	}
 	if how != outcome.Undeliverable { // such a turn is in no later prompt, so what it heard is heard again
-		if err := j.closeTaken(ctx, turn); err != nil {
+		if err := j.dropAnsweredFromLog(ctx, turn); err != nil {
 			return ending{}, err
 		}
 	}
@@ -43,9 +43,9 @@ func (j *job) finishTurn(ctx context.Context, turn session.Turn) (ending, error)
 }
 
 func (j *job) deliverTurn(ctx context.Context, turn session.Turn) (how string, err error) {
-	j.ran = session.ActionsNotice(turn.Actions)
+	j.callsNotice = session.ActionsNotice(turn.Actions)
 	if j.progress.Recorded && turn.Outcome == session.Removed { // its record went with its question
-		j.ran = noticeCallsUnknown
+		j.callsNotice = noticeCallsUnknown
 	}
 	if turn.Outcome == session.Waiting {
 		j.progress.Recorded = true

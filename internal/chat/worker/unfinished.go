@@ -19,38 +19,38 @@ func (j *job) noteRecorded(ctx context.Context) error {
 	return j.Save(ctx)
 }
 
-// settleTurn ends the job's turn if it is stored and unfinished, so that none of its calls
-// can run later. It leaves in j.ran what the asker must be told of those before.
-func (j *job) settleTurn(ctx context.Context, reason string) error {
+// endStoredTurn ends the job's turn if it is stored and unfinished, so that none of its calls
+// can run later. It leaves in j.callsNotice what the asker must be told of those before.
+func (j *job) endStoredTurn(ctx context.Context, reason string) error {
 	if !j.progress.Recorded && j.progress.Request == nil {
 		return nil
 	}
-	j.ran = noticeCallsUnknown
-	turn, err := j.withdrawTurn(ctx, j.at.Address, j.reply.Turn, reason)
+	j.callsNotice = noticeCallsUnknown
+	turn, err := j.withdrawer().endTurn(ctx, j.at.Address, j.reply.Turn, reason)
 	if err != nil {
 		return err
 	}
-	j.settled = turn
+	j.endedTurn = turn
 	if len(turn.Actions) > 0 {
-		j.ran = session.ActionsNotice(turn.Actions)
+		j.callsNotice = session.ActionsNotice(turn.Actions)
 	}
-	_, err = j.queueWithdrawals(ctx, j.reply.Turn, consent.Lapsed)
+	_, err = j.withdrawer().queueWithdrawals(ctx, j.at.Address, j.reply.Turn, consent.Lapsed)
 	return err
 }
 
-// abandon settles the turn, and shows the reason in the place of its answer. Every message of
+// abandon ends the stored turn, and shows the reason in the place of its answer. Every message of
 // the turn ends with it, since answering one again could repeat a call.
 func (j *job) abandon(ctx context.Context, reason, how string) (ending, error) {
-	if err := j.settleTurn(ctx, reason); err != nil {
+	if err := j.endStoredTurn(ctx, reason); err != nil {
 		return ending{}, err
 	}
-	ended, err := j.settle(ctx, j.reply.Deliver(ctx, j.withCalls(reason)), how)
-	return j.end(ended.record.Outcome, j.entriesIn(j.settled)...), err
+	ended, err := j.endAfterDelivery(ctx, j.reply.Deliver(ctx, j.withCalls(reason)), how)
+	return j.end(ended.record.Outcome, j.entriesIn(j.endedTurn)...), err
 }
 
 // withCalls returns a notice in Markdown, followed by what is known of the turn's calls.
 func (j *job) withCalls(notice string) string {
-	return strings.TrimSpace(notice + " " + markdown.Escape(j.ran))
+	return strings.TrimSpace(notice + " " + markdown.Escape(j.callsNotice))
 }
 
 // entriesIn returns the IDs of the waiting entries that a turn answers.

@@ -133,7 +133,7 @@ func (w *Worker) attempt(held *lease.Lease, log *slog.Logger) (ended ending, err
 	// be shown once the message is too old.
 	if err != nil && ctx.Err() == nil && j.attemptsPastCap() > spareAttempts && j.isTooOld() {
 		log.Error("dropped a message whose failure cannot be shown", "message", j.anchor.ID, "error", err)
-		_ = j.settleTurn(ctx, noticeGaveUp) // failing that, the thread's next question does it
+		_ = j.endStoredTurn(ctx, noticeGaveUp) // failing that, the thread's next question does it
 		return j.end(outcome.Undeliverable), nil
 	}
 	return ended, err
