@@ -70,7 +70,8 @@ func stateSchema[S any]() (*state.Schema, error) {
 		return nil, err
 	}
 	loosen(schema)
-	schema.Type, schema.Types = "object", nil
+	schema.Type = "object"
+	schema.Types = nil
 	source, err := json.Marshal(schema)
 	if err != nil {
 		return nil, err
@@ -85,7 +86,8 @@ func loosen(schema *jsonschema.Schema) {
 	}
 	schema.Required = nil
 	if schema.Type == "object" {
-		schema.Type, schema.Types = "", []string{"null", "object"}
+		schema.Type = ""
+		schema.Types = []string{"null", "object"}
 	}
 	for _, property := range schema.Properties {
 		loosen(property)

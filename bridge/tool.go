@@ -54,7 +54,8 @@ type Turn[S any] struct {
 func NewTool[S, In, Out any](name, description string, run func(ctx context.Context, turn *Turn[S], input In) (Out, error)) Tool[S] {
 	tool := Tool[S]{spec: llm.ToolSpec{Name: name, Description: description}}
 	var resolved *jsonschema.Resolved
-	if tool.spec.Schema, resolved, tool.err = inputSchema[In](); tool.err != nil || run == nil {
+	tool.spec.Schema, resolved, tool.err = inputSchema[In]()
+	if tool.err != nil || run == nil {
 		return tool
 	}
 	tool.run = func(ctx context.Context, turn *Turn[S], arguments json.RawMessage) (string, error) {

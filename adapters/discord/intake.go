@@ -131,7 +131,8 @@ func (in *intake) workForMessage(event string, posted wireMessage) func(context.
 func deletedPlace(event string, about subject) (adapters.Place, bool) {
 	place := adapters.Place{Workspace: about.GuildID, Channel: about.ID}
 	if event == "THREAD_DELETE" {
-		place.Channel, place.Thread = about.ParentID, about.ID
+		place.Channel = about.ParentID
+		place.Thread = about.ID
 	}
 	return place, about.GuildID != "" && about.ID != "" && place.Channel != ""
 }

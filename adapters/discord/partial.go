@@ -39,7 +39,8 @@ func (a *adapter) wholeMessage(ctx context.Context, partial wireMessage) (wireMe
 		return whole, err
 	}
 	// Only events name the server and the member.
-	whole.GuildID, whole.Member = partial.GuildID, partial.Member
+	whole.GuildID = partial.GuildID
+	whole.Member = partial.Member
 	if whole.GuildID != "" {
 		return whole, nil
 	}

@@ -28,7 +28,8 @@ func (a *adapter) placeOf(ctx context.Context, guildID, channelID string) (adapt
 		// A link can name the wrong server, and rights are checked against the place.
 		place := adapters.Place{Workspace: cmp.Or(channel.GuildID, guildID), Channel: channelID}
 		if channel.IsThread() {
-			place.Channel, place.Thread = channel.ParentID, channelID
+			place.Channel = channel.ParentID
+			place.Thread = channelID
 			place.Private = channel.Type == discordgo.ChannelTypeGuildPrivateThread
 		}
 		return place, nil

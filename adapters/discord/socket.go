@@ -71,7 +71,8 @@ func (s *socket) read(drops *dropped.Reporter) {
 	defer close(s.frames)
 	for {
 		var data []byte
-		if _, data, s.err = s.conn.ReadMessage(); s.err != nil {
+		_, data, s.err = s.conn.ReadMessage()
+		if s.err != nil {
 			return
 		}
 		var received frame[json.RawMessage]

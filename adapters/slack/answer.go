@@ -99,7 +99,8 @@ func (a *adapter) answer(ctx context.Context, call platform.Call, responseURL st
 	}
 	var failure error
 	for ; shown < most; shown++ {
-		if failure = a.whisperWithRetry(showing, call, pieces[shown]); failure != nil {
+		failure = a.whisperWithRetry(showing, call, pieces[shown])
+		if failure != nil {
 			a.log.Warn("cannot show all of a command's answer", "channel", call.Place.Channel, "error", failure)
 			break
 		}

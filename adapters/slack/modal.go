@@ -46,17 +46,21 @@ type modalMetadata struct {
 func modalFor(call platform.Call, response platform.Response) *slackapi.ModalViewRequest {
 	about := modalMetadata{Place: call.Place, Command: call.Name}
 	if form := response.Form; form != nil {
-		about.Path, about.State = form.Path, form.State
+		about.Path = form.Path
+		about.State = form.State
 		return about.inputModal(form.Title, "Save", formBlocks(form))
 	}
 	if form := response.Comment; form != nil {
-		about.Path, about.State, about.Comment = form.Path, form.State, true
+		about.Path = form.Path
+		about.State = form.State
+		about.Comment = true
 		view := about.inputModal(commentTitle, "Send", commentBlocks(form))
 		view.Close = plainText("Close", titleLimit) // closing it does not cancel the vote
 		return view
 	}
 	if menu := response.Menu; menu != nil {
-		about.Path, about.Choice = menu.Path, menu.Argument
+		about.Path = menu.Path
+		about.Choice = menu.Argument
 		return about.inputModal(menu.Prompt, "OK", menuBlocks(menu))
 	}
 	return nil

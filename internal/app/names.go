@@ -84,7 +84,8 @@ func (a *App) meet(ctx context.Context, directory platform.Directory, meeting na
 		if err != nil {
 			return err
 		}
-		meeting.ChannelName, meeting.ChannelPrivate = channel.Name, channel.Private
+		meeting.ChannelName = channel.Name
+		meeting.ChannelPrivate = channel.Private
 		return a.Engine.Names.Meet(ctx, meeting)
 	}
 	profile, err := directory.Person(ctx, meeting.At.Place, meeting.Person)

@@ -97,13 +97,17 @@ func storePart(err error) Part {
 	switch {
 	case err == nil:
 	case errors.Is(err, store.ErrFull):
-		part.Cause, part.Trouble = Full, "full: free some disk space, or raise Redis's maxmemory"
+		part.Cause = Full
+		part.Trouble = "full: free some disk space, or raise Redis's maxmemory"
 	case errors.Is(err, store.ErrReadOnly):
-		part.Cause, part.Trouble = ReadOnly, "read-only: Parley needs a Redis master, or a file that it may write"
+		part.Cause = ReadOnly
+		part.Trouble = "read-only: Parley needs a Redis master, or a file that it may write"
 	case errors.Is(err, store.ErrUnwritable):
-		part.Cause, part.Trouble = Unwritable, "refuses writes: check its disk, replicas and permissions; the log has its error"
+		part.Cause = Unwritable
+		part.Trouble = "refuses writes: check its disk, replicas and permissions; the log has its error"
 	default:
-		part.Cause, part.Trouble = Unreachable, "unreachable"
+		part.Cause = Unreachable
+		part.Trouble = "unreachable"
 	}
 	return part
 }

@@ -99,7 +99,8 @@ func (o *turnOptions) respond(cmd *cobra.Command, a *app.App, operator fabric.Op
 		return nil
 	}
 	request.Input = []session.Message{{Role: session.User, Text: question.Words()}}
-	request.Task, request.Retry = question.Task, question.Retry
+	request.Task = question.Task
+	request.Retry = question.Retry
 	if o.dryRun {
 		return printRequest(cmd, a, operator, request)
 	}

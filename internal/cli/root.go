@@ -45,7 +45,8 @@ func Main() int {
 // newQuestionRoot returns the root with no commands, to which every word is a question.
 func newQuestionRoot(args []string) *cobra.Command {
 	root := newAskCommand(args)
-	root.SilenceUsage, root.SilenceErrors = true, true
+	root.SilenceUsage = true
+	root.SilenceErrors = true
 	root.CompletionOptions.DisableDefaultCmd = true
 	root.PersistentFlags().String("config", "", "YAML settings `file`")
 	root.SetFlagErrorFunc(explainFlag)

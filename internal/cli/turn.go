@@ -32,7 +32,8 @@ type turnOptions struct {
 }
 
 func (o *turnOptions) register(cmd *cobra.Command, defaultSession string) {
-	o.temperature.max, o.topP.max = 2, 1
+	o.temperature.max = 2
+	o.topP.max = 1
 	flags := cmd.Flags()
 	flags.StringVarP(&o.context, "context", "C", "", "use the context of this `name`; a session keeps it")
 	flags.StringVar(&o.session, "session", defaultSession, "keep the history in the session of this `name`")

@@ -100,7 +100,8 @@ func (c *caller) send(ctx context.Context, request llm.Request) (llm.Reply, erro
 func (c *caller) request(tools []Tool) llm.Request {
 	request := llm.Request{Messages: c.sending.prompt().Messages(), Options: c.options}
 	if c.sending.whole.Raw {
-		request.Options.Temperature, request.Options.TopP = nil, nil
+		request.Options.Temperature = nil
+		request.Options.TopP = nil
 	}
 	request.Options = c.model.optionsUnder(request.Options)
 	for _, option := range c.refusedOptions {

@@ -69,7 +69,8 @@ func (c *caller) runRounds(ctx context.Context, limit time.Duration) (x exchange
 			x.outOfRounds = wantsTools && last
 			return x
 		}
-		if x.err = c.checkBudgets(ctx); x.err != nil {
+		x.err = c.checkBudgets(ctx)
+		if x.err != nil {
 			return x
 		}
 		if err := c.tools.addRound(x.reply); err != nil {

@@ -90,7 +90,8 @@ func (c Check) Clean() (Check, error) {
 
 func cleanPhrases(typed []string) (phrases []string) {
 	for _, phrase := range typed {
-		if phrase = oneLine(phrase); phrase != "" {
+		phrase = oneLine(phrase)
+		if phrase != "" {
 			phrases = append(phrases, phrase)
 		}
 	}

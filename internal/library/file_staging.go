@@ -95,7 +95,9 @@ func (s *staging) add(ctx context.Context, files, taken []File, upload Upload) (
 			return file, err
 		}
 	}
-	file.Size, file.TextSize, file.Note = stored.Size, stored.TextSize, stored.Note
+	file.Size = stored.Size
+	file.TextSize = stored.TextSize
+	file.Note = stored.Note
 	if _, err := withFile(files, file); err != nil || known {
 		return file, err
 	}

@@ -78,7 +78,8 @@ func (c *content) UnmarshalJSON(raw []byte) error {
 			thinking.WriteString(thought.Text)
 		}
 	}
-	c.text, c.thinking = text.String(), thinking.String()
+	c.text = text.String()
+	c.thinking = thinking.String()
 	return nil
 }
 

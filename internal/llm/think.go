@@ -59,7 +59,8 @@ func (f *thinkFilter) skipBlock(text string) string {
 		f.closer = ""
 	} else {
 		sure := max(0, len(text)-longestClose)
-		thought, f.held = text[:sure], text[sure:]
+		thought = text[:sure]
+		f.held = text[sure:]
 	}
 	f.reasoning.WriteString(thought)
 	return rest

@@ -32,7 +32,8 @@ func (t tree) info(block *ast.FencedCodeBlock) (language, caption string) {
 		return "", ""
 	}
 	info := t.segment(block.Info.Segment)
-	if language, caption, _ = strings.Cut(info, " "); languageTag.MatchString(language) {
+	language, caption, _ = strings.Cut(info, " ")
+	if languageTag.MatchString(language) {
 		return language, strings.TrimSpace(caption)
 	}
 	return "", info

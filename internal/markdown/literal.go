@@ -95,7 +95,8 @@ func Close(markdown string) string {
 	for line := range strings.Lines(markdown) {
 		line = strings.TrimRight(line, " \t\r\n")
 		if open != "" {
-			if line = strings.TrimLeft(line, " "); strings.HasPrefix(line, open) && strings.Trim(line, open[:1]) == "" {
+			line = strings.TrimLeft(line, " ")
+			if strings.HasPrefix(line, open) && strings.Trim(line, open[:1]) == "" {
 				open = ""
 			}
 		} else if strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~") {

@@ -88,7 +88,8 @@ func (s slackInlines) link(label, url string) string {
 		if label != "" && label != url {
 			link += "|" + breakFences(slackEntities.Replace(label))
 		}
-		if link = "<" + link + ">"; s.room.holds(link) {
+		link = "<" + link + ">"
+		if s.room.holds(link) {
 			return keep(link)
 		}
 	}

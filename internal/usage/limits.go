@@ -97,7 +97,8 @@ func (l Limits) ofContext(h Holder) OwnLimit {
 // came from a variable has _ in the place of all punctuation.
 func (l Limits) ContextKey(name string) (key string, listed bool) {
 	key = text.Fold(name)
-	if _, listed = l.Contexts[key]; listed {
+	_, listed = l.Contexts[key]
+	if listed {
 		return key, true
 	}
 	key = strings.Map(func(r rune) rune {

@@ -40,7 +40,9 @@ func (l *Ledger) settledCounts(ctx context.Context, from, until time.Time) (map[
 		}
 		addMonthly(sums, counts)
 	}
-	s.from, s.until, s.counts = from, until, sums
+	s.from = from
+	s.until = until
+	s.counts = sums
 	return sums, nil
 }
 

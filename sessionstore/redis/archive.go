@@ -94,7 +94,8 @@ func (s *backend) visitFollows(ctx context.Context, lane string, visit visitor) 
 			key := s.queueTag().named("follow", name)
 			values = append(values, unread{key, store.Expiring{Kind: store.KindFollow, Name: name, Lane: lane, Expires: time.UnixMicro(stored).Add(queue.FollowMemory)}})
 			if span.Start != stored {
-				span.Start, span.Offset = stored, 0
+				span.Start = stored
+				span.Offset = 0
 			}
 			span.Offset++
 		}

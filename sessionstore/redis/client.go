@@ -39,7 +39,8 @@ func clientOptions(config Config) (*goredis.Options, error) {
 	options.DisableIdentity = true
 	options.PipelinePoolSize = -1 // pipelines share the main pool
 	// The defaults, 32 KiB each, are a large part of the heap once the pool is full.
-	options.ReadBufferSize, options.WriteBufferSize = 16<<10, 4<<10
+	options.ReadBufferSize = 16 << 10
+	options.WriteBufferSize = 4 << 10
 	options.DialTimeout = cmp.Or(options.DialTimeout, 5*time.Second)
 	// Clouds drop an idle connection after some minutes, often without a word, and its next
 	// call then waits out the read timeout. go-redis would keep one for 30 minutes.

@@ -84,7 +84,8 @@ func (tx *transaction) prepare(query string) *sql.Stmt {
 	}
 	statement, known := tx.conn.statements[query]
 	if !known {
-		if statement, tx.err = tx.conn.PrepareContext(tx.ctx, query); tx.err != nil {
+		statement, tx.err = tx.conn.PrepareContext(tx.ctx, query)
+		if tx.err != nil {
 			return nil
 		}
 		tx.conn.statements[query] = statement
@@ -99,7 +100,8 @@ func (tx *transaction) exec(query string, args ...any) (changed int64) {
 		return 0
 	}
 	var result sql.Result
-	if result, tx.err = statement.ExecContext(tx.ctx, args...); tx.err == nil {
+	result, tx.err = statement.ExecContext(tx.ctx, args...)
+	if tx.err == nil {
 		changed, tx.err = result.RowsAffected()
 	}
 	return changed

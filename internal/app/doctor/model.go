@@ -29,7 +29,8 @@ func examineModels(settings config.Config) []examination {
 		group := "models." + name
 		keys := modelKeys{group, group + ".base_url", group + ".api_key", group + ".name"}
 		if model.BaseURL == settings.Model.BaseURL && model.APIKey == settings.Model.APIKey {
-			keys.url, keys.key = "OPENAI_BASE_URL", "OPENAI_API_KEY"
+			keys.url = "OPENAI_BASE_URL"
+			keys.key = "OPENAI_API_KEY"
 		}
 		all = append(all, examineModel("The model "+name, model, keys))
 	}
@@ -41,7 +42,10 @@ func examineModel(check string, model config.Model, keys modelKeys) examination 
 		// The options go with each request, so that one can be left out.
 		options := llm.Options{Temperature: model.Temperature, TopP: model.TopP, MaxTokens: model.MaxTokens, ReasoningEffort: model.ReasoningEffort}
 		bare := model
-		bare.Temperature, bare.TopP, bare.ReasoningEffort, bare.Retries = nil, nil, "", 0
+		bare.Temperature = nil
+		bare.TopP = nil
+		bare.ReasoningEffort = ""
+		bare.Retries = 0
 		client, err := app.NewModelClient(bare)
 		if err != nil {
 			return []Result{resultOf(check, fmt.Errorf("%w: check %s, %s and %s", err, keys.url, keys.key, keys.name))}

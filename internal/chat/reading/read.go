@@ -60,7 +60,8 @@ func (r *read) channel(ctx context.Context, given arguments) (tools.Result, erro
 		return tools.Result{}, err
 	}
 	place := r.call.Place
-	place.Thread, place.Private = "", false
+	place.Thread = ""
+	place.Private = false
 	if typed := strings.TrimSpace(given.Channel); typed != "" {
 		if place, err = r.adapter.Browser.FindChannel(ctx, r.call.Place, r.call.Person.ID, typed); err != nil {
 			return tools.Result{}, err

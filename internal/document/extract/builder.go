@@ -64,7 +64,8 @@ func (b *Builder) Begin(kind Kind, title string) {
 
 // Heading marks a heading as Markdown does.
 func (b *Builder) Heading(level int, title string) {
-	if title = OneLine(title); title != "" {
+	title = OneLine(title)
+	if title != "" {
 		b.mark(Heading, title, strings.Repeat("#", level)+" "+title)
 	}
 }

@@ -34,7 +34,8 @@ func (p *prose) object(b *strings.Builder, n *node) {
 
 func (p *prose) unread(b *strings.Builder, thing, description string) {
 	p.out.Unread(thing)
-	if description = extract.OneLine(description); description != "" {
+	description = extract.OneLine(description)
+	if description != "" {
 		description = ", described as: " + description
 	}
 	p.write(b, "[Unread ", thing, description, "]")

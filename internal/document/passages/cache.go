@@ -95,7 +95,8 @@ func (c *Cache) fill(ctx context.Context, e *entry, source Source) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	defer close(e.built)
-	e.index, e.err = index, err
+	e.index = index
+	e.err = err
 	switch {
 	case err != nil:
 		c.remove(e)

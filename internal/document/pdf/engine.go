@@ -113,7 +113,8 @@ func (e *Engine) compile(c *compilation) {
 			c.err = fmt.Errorf("start the PDF reader: %v", failure)
 		}
 	}()
-	if c.err = e.memory.Acquire(context.Background(), e.compileShare); c.err != nil {
+	c.err = e.memory.Acquire(context.Background(), e.compileShare)
+	if c.err != nil {
 		return
 	}
 	defer e.memory.Release(e.compileShare)

@@ -47,7 +47,8 @@ func (r *Run) answerAndGrade(ctx context.Context, result *Result) error {
 		result.Model = answered.Basis.Model
 	}
 	// A phrase that fails settles it, and spares the judge's tokens.
-	if result.Reasons = unmetPhrases(check, result.Answer); len(result.Reasons) > 0 {
+	result.Reasons = unmetPhrases(check, result.Answer)
+	if len(result.Reasons) > 0 {
 		result.Verdict = Fail
 		return nil
 	}

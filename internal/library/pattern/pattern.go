@@ -79,7 +79,8 @@ func Expand(pattern, input string, values map[string]string) (string, error) {
 		} else if !given {
 			return match
 		}
-		if size += len(value); size > maxExpandedBytes {
+		size += len(value)
+		if size > maxExpandedBytes {
 			return ""
 		}
 		return value

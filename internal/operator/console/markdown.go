@@ -110,7 +110,8 @@ func replaceWithLink(node ast.Node, address []byte) {
 		return
 	}
 	link := ast.NewLink()
-	link.Destination, link.Title = address, address
+	link.Destination = address
+	link.Title = address
 	link.SetAttributeString("rel", "noreferrer nofollow")
 	for node.HasChildren() {
 		link.AppendChild(link, node.FirstChild())

@@ -12,7 +12,8 @@ type sentField struct{ Name, Label, Value string }
 // sentFields returns what was typed into a form whose own page can no longer be shown.
 func sentFields(v *visit) (sent []sentField) {
 	for _, field := range typedFields {
-		if field.Value = v.r.PostForm.Get(field.Name); field.Value != "" && v.inside {
+		field.Value = v.r.PostForm.Get(field.Name)
+		if field.Value != "" && v.inside {
 			sent = append(sent, field)
 		}
 	}

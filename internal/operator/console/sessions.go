@@ -95,7 +95,8 @@ func showSession(v *visit) (err error) {
 	if err != nil {
 		return err
 	}
-	p.Named, p.Back = named[0], placeInList(v)
+	p.Named = named[0]
+	p.Back = placeInList(v)
 	return render(v, "session", "sessions", p.Named.Where(), p)
 }
 

@@ -105,7 +105,8 @@ func (all checksByName) add(pair *ast.MappingValueNode) error {
 		if err != nil {
 			return err
 		}
-		if checks = append(checks, check); len(checks) > library.MaxChecks {
+		checks = append(checks, check)
+		if len(checks) > library.MaxChecks {
 			return faultAt(node, fmt.Sprintf("a context can have at most %d checks", library.MaxChecks))
 		}
 	}

@@ -72,7 +72,9 @@ func Import(ctx context.Context, operator fabric.Operator, dir string, options O
 		return fmt.Errorf("%s holds no context, pattern, strategy or session to import", dir)
 	}
 	i := &importer{tree: t, Options: options, operator: operator, equipment: equipment, claimed: map[source]string{}}
-	i.names, i.exported, i.fileFolders = names, namesByFolder(names), map[string]bool{}
+	i.names = names
+	i.exported = namesByFolder(names)
+	i.fileFolders = map[string]bool{}
 	for _, from := range sources {
 		filesDir := path.Join(filesFolder, from.name)
 		from.name = cmp.Or(names[from.path], from.name)
@@ -167,7 +169,10 @@ func (i *importer) flush(ctx context.Context) error {
 		i.Report(Result{i.paths[n], status, note})
 		i.reportFiles(i.filePaths[n], imported.Files.Outcomes)
 	}
-	i.drafts, i.paths, i.filePaths, i.bytes = nil, nil, nil, 0
+	i.drafts = nil
+	i.paths = nil
+	i.filePaths = nil
+	i.bytes = 0
 	return nil
 }
 

@@ -39,7 +39,9 @@ type Backoff struct {
 // NewBackoff returns pauses that grow from first to longest.
 func NewBackoff(log *slog.Logger, first, longest time.Duration) Backoff {
 	waits := backoff.NewExponentialBackOff()
-	waits.InitialInterval, waits.MaxInterval, waits.Multiplier = first, longest, 2
+	waits.InitialInterval = first
+	waits.MaxInterval = longest
+	waits.Multiplier = 2
 	return Backoff{waits, log}
 }
 

@@ -57,7 +57,8 @@ func commandName(given string) (string, error) {
 }
 
 func requestURL(given string) (string, error) {
-	if given = strings.TrimSpace(given); given == "" {
+	given = strings.TrimSpace(given)
+	if given == "" {
 		return "", nil
 	}
 	address, err := url.Parse(given)

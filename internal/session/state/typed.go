@@ -138,7 +138,8 @@ func (s *Schema) listOf(item *jsonschema.Schema, typed string) json.RawMessage {
 	}
 	items := []json.RawMessage{}
 	for value := range strings.SplitSeq(typed, separator) {
-		if value = strings.TrimSpace(value); value != "" {
+		value = strings.TrimSpace(value)
+		if value != "" {
 			items = append(items, s.valueOf(item, value))
 		}
 	}

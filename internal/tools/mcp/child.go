@@ -82,8 +82,10 @@ func (c *child) start() error {
 		return errors.Join(err, input.Close())
 	}
 	defer stdout.Close()
-	c.command.Stdin, c.command.Stdout = stdin, stdout
-	c.input, c.output = input, output
+	c.command.Stdin = stdin
+	c.command.Stdout = stdout
+	c.input = input
+	c.output = output
 
 	started := make(chan error)
 	go c.run(started)

@@ -105,7 +105,8 @@ func (s *Server) keepConnected() {
 		return
 	}
 	delays := backoff.NewExponentialBackOff()
-	delays.InitialInterval, delays.MaxInterval = firstRedial, lastRedial
+	delays.InitialInterval = firstRedial
+	delays.MaxInterval = lastRedial
 	for s.alive.Err() == nil {
 		err := panics.Catch(func() error {
 			if s.connectOnce() >= steadyAfter {
@@ -178,7 +179,8 @@ func (s *Server) readList(l *link) error {
 		s.config.Logger.Info("an MCP server is up", "server", s.config.Name, "tools", len(usable), "unusable", len(unusable))
 	}
 	s.link = l
-	s.status.Tools, s.status.Unusable = usable, unusable
+	s.status.Tools = usable
+	s.status.Unusable = unusable
 	s.setHealth(tools.Up, "")
 	return nil
 }
@@ -198,7 +200,8 @@ func (s *Server) setHealth(health tools.Health, problem string) {
 	if health != s.status.Health {
 		s.status.Since = time.Now()
 	}
-	s.status.Health, s.status.Problem = health, problem
+	s.status.Health = health
+	s.status.Problem = problem
 	close(s.changed)
 	s.changed = make(chan struct{})
 }

@@ -33,7 +33,8 @@ func parseAddress(typed string) (*url.URL, error) {
 		return nil, errNotWeb
 	}
 	address.Host = strings.ToLower(address.Host)
-	address.Fragment, address.RawFragment = "", ""
+	address.Fragment = ""
+	address.RawFragment = ""
 	if address.Path == "" {
 		address.Path = "/"
 	}

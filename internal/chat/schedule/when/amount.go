@@ -72,7 +72,8 @@ func (r *reader) amount() (amount, bool) {
 		r.first(func() bool {
 			r.take("and")
 			part, ok := r.countAndUnit()
-			if ok = ok && part.unit == minutes; ok {
+			ok = ok && part.unit == minutes
+			if ok {
 				whole.duration += part.duration
 			}
 			return ok
@@ -150,7 +151,8 @@ func (r *reader) every() bool {
 		r.pos++
 		a := one(named)
 		if other {
-			a.count, a.duration = 2, 2*a.duration
+			a.count = 2
+			a.duration = 2 * a.duration
 		}
 		return r.repeatEvery(start, a)
 	}
@@ -205,7 +207,8 @@ func (r *reader) repeatEvery(start int, a amount) bool {
 	case a.unit <= hours && r.found.interval == 0:
 		r.found.interval = a.duration
 	case a.unit > hours && r.found.period == 0:
-		r.found.period, r.found.periods = a.unit, a.count
+		r.found.period = a.unit
+		r.found.periods = a.count
 	default:
 		return r.secondDay(start)
 	}

@@ -31,16 +31,19 @@ func clockNamed(lower string) (clock, bool) {
 	c := clock{typed: lower}
 	switch lower {
 	case "noon", "midday":
-		c.hour, c.half = 12, afterNoon
+		c.hour = 12
+		c.half = afterNoon
 		return c, true
 	case "midnight":
-		c.hour, c.half = 12, beforeNoon
+		c.hour = 12
+		c.half = beforeNoon
 		return c, true
 	}
 	lower = strings.TrimPrefix(lower, "@")
 	number := strings.TrimRight(lower, "apm.")
 	if suffix := lower[len(number):]; suffix != "" {
-		if c.half = halfNamed(suffix); c.half == 0 {
+		c.half = halfNamed(suffix)
+		if c.half == 0 {
 			return c, false
 		}
 	}

@@ -79,7 +79,8 @@ func (r *reader) hourRange() bool {
 	} else {
 		from, okFrom = r.clock()
 		joined := r.take("-", "to", "until", "till") || (between && r.take("and"))
-		if to, okTo = r.clock(); !okFrom || !joined || !okTo {
+		to, okTo = r.clock()
+		if !okFrom || !joined || !okTo {
 			return false
 		}
 	}

@@ -107,7 +107,8 @@ func (r *reader) namedDate() (d date, ok bool) {
 	r.first(func() bool {
 		r.take(",")
 		year, ok := digits(r.peek(0))
-		if ok = ok && year >= 1900; ok {
+		ok = ok && year >= 1900
+		if ok {
 			d.year = year
 			r.pos++
 		}

@@ -65,7 +65,8 @@ func (r *reader) daysOfMonth() bool {
 	case r.found.monthly != nil:
 		return r.secondDay(start)
 	}
-	r.found.monthly, r.found.repeats = &found, true
+	r.found.monthly = &found
+	r.found.repeats = true
 	return true
 }
 
@@ -95,7 +96,8 @@ func (r *reader) whatIsCounted(ordinals []int) (found monthDays, ok bool) {
 		prefix := strconv.Itoa(int(weekday)) + "#"
 		found.weekdayField = prefix + strings.Join(numbers, ","+prefix)
 		found.words += " " + weekday.String()
-		found.rare, ok = highest == 5, highest <= 5
+		found.rare = highest == 5
+		ok = highest <= 5
 	case r.takeWorkday():
 		found.dayField = strings.Join(numbers, "W,") + "W"
 		found.words += " weekday"
@@ -104,7 +106,8 @@ func (r *reader) whatIsCounted(ordinals []int) (found monthDays, ok bool) {
 		r.take("day")
 		found.dayField = strings.Join(numbers, ",")
 		found.words += " day"
-		found.rare, ok = highest > 28, highest <= 31
+		found.rare = highest > 28
+		ok = highest <= 31
 	}
 	return found, ok && !slices.Contains(ordinals, 0)
 }

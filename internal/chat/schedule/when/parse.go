@@ -83,7 +83,8 @@ func readWhole(typed string) (found parts, cronLine string, err error) {
 
 // readTime reads a cron line, which it returns, or else phrases.
 func (r *reader) readTime() (cronLine string) {
-	if cronLine = r.cronLine(); cronLine == "" {
+	cronLine = r.cronLine()
+	if cronLine == "" {
 		r.read()
 	}
 	return cronLine

@@ -52,7 +52,8 @@ func (r *reader) weekdayList() bool {
 		return r.secondDay(start)
 	}
 	slices.SortFunc(list, func(a, b time.Weekday) int { return sinceMonday(a) - sinceMonday(b) })
-	r.found.weekdays, r.found.next = slices.Compact(list), next
+	r.found.weekdays = slices.Compact(list)
+	r.found.next = next
 	if plural || len(list) > 1 {
 		r.found.repeats = true
 		if oneWeek {
