@@ -81,12 +81,7 @@ func TestAThreadWithNoOpeningMessageBeginsWithItsTitle(t *testing.T) {
 
 func TestAWordlessMessageOfAnUnknownTypeIsHeardAndNotAnswered(t *testing.T) {
 	l := newListener(t)
-	ctx, cancel := context.WithCancel(t.Context())
-	var running sync.WaitGroup
-	running.Go(func() { _ = l.Run(ctx, previewEar{l.ear}) })
-	defer running.Wait()
-	defer cancel()
-	l.until("the adapter to be ready", func() bool { return l.Ready() == nil })
+	l.listenForPreviews()
 	for _, kind := range []int{6, 99} { // the first tells of a pin
 		l.discord.DispatchRaw("MESSAGE_CREATE", json.RawMessage(fmt.Sprintf(`{"type":%d,"id":"5","author":{"id":"6"},"channel_id":"7"}`, kind)))
 	}
@@ -98,6 +93,15 @@ func TestAWordlessMessageOfAnUnknownTypeIsHeardAndNotAnswered(t *testing.T) {
 // previewEar also hears other bots, and late previews.
 type previewEar struct{ *ear }
 
+// listenForPreviews is listen with a previewEar.
+func (l *listener) listenForPreviews() {
+	l.t.Helper()
+	var running sync.WaitGroup
+	running.Go(func() { _ = l.Run(l.t.Context(), previewEar{l.ear}) })
+	l.t.Cleanup(running.Wait)
+	l.until("the adapter to be ready", func() bool { return l.Ready() == nil })
+}
+
 func (e previewEar) Previewed(_ context.Context, m adapters.Message) error {
 	return e.hear("previewed", m)
 }
@@ -108,12 +112,7 @@ func (e previewEar) Overheard(_ context.Context, said platform.Said, _ bool) err
 
 func TestALatePreviewIsPassedOnAsOneWhoeverWroteTheLink(t *testing.T) {
 	l := newListener(t)
-	ctx, cancel := context.WithCancel(t.Context())
-	var running sync.WaitGroup
-	running.Go(func() { _ = l.Run(ctx, previewEar{l.ear}) })
-	defer running.Wait()
-	defer cancel()
-	l.until("the adapter to be ready", func() bool { return l.Ready() == nil })
+	l.listenForPreviews()
 	for _, author := range []string{fakediscord.Member, l.discord.AddUser(fakediscord.User{Name: "monitor", Bot: true})} {
 		l.discord.Unfurl(l.discord.Say(fakediscord.Post{User: author, Text: "see"}).ID, "https://a.test")
 		l.expectTexts("see")

@@ -1,10 +1,8 @@
 package discord
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
-	"sync"
 	"testing"
 
 	"github.com/parley/parley/internal/platform"
@@ -15,12 +13,7 @@ func TestALoneTitleFollowsARename(t *testing.T) {
 	l := newListener(t)
 	place := l.openThread("", fakediscord.PublicThread)
 	title := valueOf(l.History(t.Context(), place, platform.Span{Limit: 10})).Messages[0]
-	ctx, cancel := context.WithCancel(t.Context())
-	var running sync.WaitGroup
-	running.Go(func() { _ = l.Run(ctx, previewEar{l.ear}) })
-	defer running.Wait()
-	defer cancel()
-	l.until("the adapter to be ready", func() bool { return l.Ready() == nil })
+	l.listenForPreviews()
 
 	for _, name := range []string{"thread", "db1 is back"} { // the first is no rename
 		l.discord.AddChannel(fakediscord.Channel{ID: place.Thread, Type: fakediscord.PublicThread, Parent: place.Channel, Name: name})

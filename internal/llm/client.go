@@ -56,14 +56,6 @@ func newOpenAI(cfg Config, azureVersion string, doer doer) *openai.Client {
 	return openai.NewClientWithConfig(api)
 }
 
-// API is the one that the next request will use.
-func (c *Client) API() API {
-	if c.dialect().has(useResponses) {
-		return Responses
-	}
-	return ChatCompletions
-}
-
 func (c *Client) dialect() dialect { return c.cfg.dialect() | c.learned.recall() }
 
 // Close drops idle connections. Running streams go on.

@@ -110,8 +110,8 @@ func TestResponsesIsTakenUpOnlyIfItIsAllowedAndThere(t *testing.T) {
 		model.SetRules(fakemodel.Rules{Profile: profile})
 		model.Next(fakemodel.Fails(fakemodel.Failure{Status: http.StatusNotFound, Message: "no such path"}))
 		got := failure(t, client, secondTurn())
-		if got.Fault != NoTools || !strings.Contains(got.Error(), "needs the Responses API") || model.Count() != requests || client.API() != ChatCompletions {
-			t.Errorf("with the API %q, got %v after %d requests, and %s next", api, got, model.Count(), client.API())
+		if got.Fault != NoTools || !strings.Contains(got.Error(), "needs the Responses API") || model.Count() != requests || client.dialect().has(useResponses) {
+			t.Errorf("with the API %q, got %v after %d requests, and the dialect %v next", api, got, model.Count(), client.dialect())
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/parley/parley/internal/store"
 	"github.com/parley/parley/internal/store/local"
+	"github.com/parley/parley/internal/test/expect"
 	"github.com/parley/parley/sessionstore"
 )
 
@@ -42,24 +43,17 @@ func document(label string, turns int) store.Document {
 	}
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestStoredDocumentsKeepTheirBytes(t *testing.T) {
 	const stored = `{"format":1,"head":{"n": 9007199254740993},` +
 		`"threads":{"a\"\u0000":{"head":{},"turns":[]},"main":{"head":{"s":"<é>"},"turns":[{"f": 1.10},null]}},` +
 		`"blobs":{"empty":"","photo":"AP8="}}`
 	d, err := store.ParseDocument([]byte(stored))
-	must(t, err)
+	expect.NoError(t, err)
 	if got := d.Blobs["photo"]; string(got) != "\x00\xff" {
 		t.Errorf("blob is %q", got)
 	}
 	encoded, err := d.Encode()
-	must(t, err)
+	expect.NoError(t, err)
 	if string(encoded) != stored {
 		t.Errorf("got  %s\nwant %s", encoded, stored)
 	}
@@ -117,10 +111,10 @@ func TestExportIsOfOneMoment(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := &piecewise{Sessions: local.New(nil).Sessions()}
-			must(t, store.Import(ctx, s, "s", 0, before))
+			expect.NoError(t, store.Import(ctx, s, "s", 0, before))
 			s.meddle = func() {
 				s.meddle = nil
-				must(t, c.meddle(s))
+				expect.NoError(t, c.meddle(s))
 			}
 			got, version, err := store.Export(ctx, s, "s")
 			if version != c.version || !errors.Is(err, c.err) {
@@ -139,7 +133,7 @@ func TestExportOfARestlessSessionEndsWithItsContext(t *testing.T) {
 	s := &piecewise{Sessions: local.New(nil).Sessions()}
 	var version int64
 	s.meddle = func() {
-		must(t, store.Import(t.Context(), s, "s", version, document("a", 1)))
+		expect.NoError(t, store.Import(t.Context(), s, "s", version, document("a", 1)))
 		if version++; version == 5 {
 			cancel()
 		}

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/parley/parley/internal/test/expect"
 	"github.com/parley/parley/sessionstore"
 	"github.com/parley/parley/sessionstore/jsonfile"
 	"github.com/parley/parley/sessionstore/storetest"
@@ -33,24 +34,17 @@ func Example() {
 	// Output: q3-plans-a6a3ecf3e4909022d4b9ddf644614516.json <nil>
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // holding returns a store with the given sessions, and the files in its folder.
 func holding(t *testing.T, ids ...string) (sessionstore.Store, []string) {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), "new", "sessions")
 	store, err := jsonfile.Open(dir)
-	must(t, err)
+	expect.NoError(t, err)
 	for _, id := range ids {
-		must(t, store.Save(t.Context(), sessionstore.Snapshot{ID: id, Version: 1, Data: []byte(`{"n":1}`)}))
+		expect.NoError(t, store.Save(t.Context(), sessionstore.Snapshot{ID: id, Version: 1, Data: []byte(`{"n":1}`)}))
 	}
 	files, err := filepath.Glob(filepath.Join(dir, "*"))
-	must(t, err)
+	expect.NoError(t, err)
 	return store, files
 }
 
@@ -68,7 +62,7 @@ func TestFilesArePrivateAndTheirNamesSuitAnyFileSystem(t *testing.T) {
 	portable := regexp.MustCompile(`^[a-z0-9][a-z0-9-]{31,72}\.json$`)
 	for _, file := range files {
 		info, err := os.Stat(file)
-		must(t, err)
+		expect.NoError(t, err)
 		if !portable.MatchString(info.Name()) || runtime.GOOS != "windows" && info.Mode() != 0o600 {
 			t.Errorf("%s has mode %v", info.Name(), info.Mode())
 		}
@@ -81,7 +75,7 @@ func TestACorruptFileIsAnErrorAndIsKept(t *testing.T) {
 		``, `null`, `{}`, `{"id":"s","version":1,"data":{"n`, `{"id":"s","version":1,"data":null}`,
 		`{"id":"s","data":{}}`, `{"id":"other","version":1,"data":{}}`, `{"id":"s","version":1,"data":{}} x`,
 	} {
-		must(t, os.WriteFile(files[0], []byte(content), 0o600))
+		expect.NoError(t, os.WriteFile(files[0], []byte(content), 0o600))
 		_, getErr := store.Get(t.Context(), "s")
 		saveErr := store.Save(t.Context(), sessionstore.Snapshot{ID: "s", Version: 1, Data: []byte(`{}`)})
 		for _, err := range []error{getErr, saveErr} {
@@ -97,9 +91,9 @@ func TestACorruptFileIsAnErrorAndIsKept(t *testing.T) {
 
 func TestAFileSavedByAnEditorOpensInANewStore(t *testing.T) {
 	_, files := holding(t, "s")
-	must(t, os.WriteFile(files[0], []byte("\ufeff{\r\n\"id\": \"s\",\r\n\"version\": 7,\r\n\"data\": {\"n\":2}\r\n}\r\n"), 0o600))
+	expect.NoError(t, os.WriteFile(files[0], []byte("\ufeff{\r\n\"id\": \"s\",\r\n\"version\": 7,\r\n\"data\": {\"n\":2}\r\n}\r\n"), 0o600))
 	store, err := jsonfile.Open(filepath.Dir(files[0]))
-	must(t, err)
+	expect.NoError(t, err)
 	if got, err := store.Get(t.Context(), "s"); err != nil || got.Version != 7 || string(got.Data) != `{"n":2}` {
 		t.Fatalf("got %+v, %v", got, err)
 	}

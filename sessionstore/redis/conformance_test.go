@@ -11,22 +11,16 @@ import (
 	"github.com/parley/parley/internal/store/backendtest"
 	"github.com/parley/parley/internal/store/queue"
 	"github.com/parley/parley/internal/store/queue/queuetest"
+	"github.com/parley/parley/internal/test/expect"
 	fakeredis "github.com/parley/parley/internal/test/fakes/redis"
 )
 
 func open(t *testing.T, config Config) *backend {
 	t.Helper()
 	opened, err := Open(t.Context(), config)
-	must(t, err)
-	t.Cleanup(func() { must(t, opened.Close()) })
+	expect.NoError(t, err)
+	t.Cleanup(func() { expect.NoError(t, opened.Close()) })
 	return opened.(*backend)
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func equal[T any](t *testing.T, what string, got, want T) {

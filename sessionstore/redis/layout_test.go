@@ -11,6 +11,7 @@ import (
 
 	"github.com/parley/parley/internal/store"
 	"github.com/parley/parley/internal/store/queue"
+	"github.com/parley/parley/internal/test/expect"
 	fakeredis "github.com/parley/parley/internal/test/fakes/redis"
 )
 
@@ -18,7 +19,7 @@ import (
 func lastingKeys(t *testing.T, s *backend) []string {
 	t.Helper()
 	keys, err := s.client.Keys(t.Context(), "*").Result()
-	must(t, err)
+	expect.NoError(t, err)
 	slices.Sort(keys)
 	return slices.DeleteFunc(keys, func(key string) bool { return s.client.PTTL(t.Context(), key).Val() != -1 })
 }
@@ -35,13 +36,13 @@ func TestKeysKeepTheirLayoutAndLeaveNothingBehind(t *testing.T) {
 	hold, commit, entry := queue.Hold{Session: "s", Token: "t"}, turn(0), offer("m")
 	commit.ID, commit.Blobs = "}{%", map[string][]byte{"b": {1}}
 	entry.Follow = &queue.Follow{Lane: "lane", Key: "k", Value: object}
-	must(t, s.Sessions().Commit(ctx, commit))
-	must(t, s.Records().Write(ctx, "}", store.Change{Name: "n", Value: object}))
-	must(t, s.Queue().Note(ctx, "noted", "muted"))
-	must(t, s.Meters().Add(ctx, store.Tally{ID: "1", Sheet: "x", Deltas: map[string]int64{"a": 1}, TTL: time.Hour}))
+	expect.NoError(t, s.Sessions().Commit(ctx, commit))
+	expect.NoError(t, s.Records().Write(ctx, "}", store.Change{Name: "n", Value: object}))
+	expect.NoError(t, s.Queue().Note(ctx, "noted", "muted"))
+	expect.NoError(t, s.Meters().Add(ctx, store.Tally{ID: "1", Sheet: "x", Deltas: map[string]int64{"a": 1}, TTL: time.Hour}))
 	for _, session := range []string{"s", "abandoned"} {
 		_, err := s.Queue().Acquire(ctx, queue.Hold{Session: session, Token: "t"}, time.Hour)
-		must(t, err)
+		expect.NoError(t, err)
 	}
 	enqueue(t, s, entry)
 	equal(t, "keys", lastingKeys(t, s), []string{
@@ -57,9 +58,9 @@ func TestKeysKeepTheirLayoutAndLeaveNothingBehind(t *testing.T) {
 		t.Fatalf("second creation: %v", err)
 	}
 	_, err := s.Queue().Finish(ctx, hold, map[string]string{"m": "answered"})
-	must(t, err)
-	must(t, s.Sessions().Delete(ctx, commit.ID, 1))
-	must(t, s.Records().Write(ctx, "}", store.Change{Name: "n", Version: 1}))
+	expect.NoError(t, err)
+	expect.NoError(t, s.Sessions().Delete(ctx, commit.ID, 1))
+	expect.NoError(t, s.Records().Write(ctx, "}", store.Change{Name: "n", Version: 1}))
 	equal(t, "keys", lastingKeys(t, s), []string{"parley:{store}:format"})
 	lastsAbout(t, s, "parley:{queue}:id:m", queue.Memory)
 	lastsAbout(t, s, "parley:{queue}:note:noted", queue.Memory)
@@ -71,12 +72,12 @@ func TestExpiredFollowsAndSlotsAreRemoved(t *testing.T) {
 	s, ctx := open(t, Config{URL: fakeredis.Start(t).URL()}), t.Context()
 	const follows, slots = "parley:{queue}:follows:lane", "parley:{pool:p}:slots"
 	expired := goredis.Z{Member: "old", Score: float64(time.Now().Add(-queue.FollowMemory - time.Hour).UnixMicro())}
-	must(t, s.client.ZAdd(ctx, follows, expired).Err())
-	must(t, s.client.ZAdd(ctx, slots, expired).Err())
+	expect.NoError(t, s.client.ZAdd(ctx, follows, expired).Err())
+	expect.NoError(t, s.client.ZAdd(ctx, slots, expired).Err())
 
-	must(t, s.Queue().SetFollow(ctx, queue.Follow{Lane: "lane", Key: "new", Value: object}))
+	expect.NoError(t, s.Queue().SetFollow(ctx, queue.Follow{Lane: "lane", Key: "new", Value: object}))
 	_, _, err := s.Meters().Reserve(ctx, store.Slot{Pool: "p", Holder: "new", Limit: 9, TTL: time.Hour})
-	must(t, err)
+	expect.NoError(t, err)
 	equal(t, "follows", s.client.ZRange(ctx, follows, 0, -1).Val(), []string{"new"})
 	equal(t, "slots", s.client.ZRange(ctx, slots, 0, -1).Val(), []string{"new"})
 	lastsAbout(t, s, slots, time.Hour)
@@ -104,17 +105,17 @@ func TestListingsPassOverWhatACrashLeaves(t *testing.T) {
 		}
 	}
 	dieAt = "zrem"
-	must(t, create(dying, "d"))
-	must(t, dying.Sessions().Delete(ctx, "d", 1))
-	must(t, dying.Records().Write(ctx, "gone", store.Change{Name: "n", Value: object}))
-	must(t, dying.Records().Write(ctx, "gone", store.Change{Name: "n", Version: 1}))
+	expect.NoError(t, create(dying, "d"))
+	expect.NoError(t, dying.Sessions().Delete(ctx, "d", 1))
+	expect.NoError(t, dying.Records().Write(ctx, "gone", store.Change{Name: "n", Value: object}))
+	expect.NoError(t, dying.Records().Write(ctx, "gone", store.Change{Name: "n", Version: 1}))
 	for _, id := range []string{"b", "e", "f"} {
-		must(t, create(s, id))
+		expect.NoError(t, create(s, id))
 	}
 	equal(t, "index entries", s.client.ZCard(ctx, "parley:{store}:sessions").Val(), 7)
 	equal(t, "sessions", listed(t, s, 2), []string{"b", "e"})
 	tables, err := s.Records().Tables(ctx)
-	must(t, err)
+	expect.NoError(t, err)
 	equal(t, "tables", tables, nil)
 }
 
@@ -123,7 +124,7 @@ func TestListingGoesPastOnePageOfTheIndex(t *testing.T) {
 	var ids []string
 	for i := range indexPage + 1 {
 		ids = append(ids, fmt.Sprintf("%04d", i))
-		must(t, s.Sessions().Commit(t.Context(), store.Commit{ID: ids[i], Head: object}))
+		expect.NoError(t, s.Sessions().Commit(t.Context(), store.Commit{ID: ids[i], Head: object}))
 	}
 	equal(t, "sessions", listed(t, s, 2*indexPage), ids)
 }
@@ -131,7 +132,7 @@ func TestListingGoesPastOnePageOfTheIndex(t *testing.T) {
 func TestEachStepOfATurnIsOneRoundTrip(t *testing.T) {
 	s, ctx := open(t, Config{URL: fakeredis.Start(t).URL()}), t.Context()
 	loadScripts(t, s)
-	must(t, s.Sessions().Commit(ctx, turn(0)))
+	expect.NoError(t, s.Sessions().Commit(ctx, turn(0)))
 	var trips []string
 	s.client.AddHook(around(func(command string, send func() error) error {
 		trips = append(trips, command)
@@ -143,12 +144,12 @@ func TestEachStepOfATurnIsOneRoundTrip(t *testing.T) {
 	enqueue(t, s, entry)
 	take(t, s, hold)
 	_, err := s.Sessions().Read(ctx, "s", "main", 50)
-	must(t, err)
-	must(t, s.Queue().Checkpoint(ctx, hold, time.Hour, object))
+	expect.NoError(t, err)
+	expect.NoError(t, s.Queue().Checkpoint(ctx, hold, time.Hour, object))
 	_, err = s.Records().Get(ctx, store.Key{Table: "a", Name: "n"}, store.Key{Table: "b", Name: "n"})
-	must(t, err)
-	must(t, s.Sessions().Commit(ctx, turn(1)))
+	expect.NoError(t, err)
+	expect.NoError(t, s.Sessions().Commit(ctx, turn(1)))
 	_, err = s.Queue().Finish(ctx, hold, map[string]string{"m": "answered"})
-	must(t, err)
+	expect.NoError(t, err)
 	equal(t, "round trips", trips, []string{"evalsha", "evalsha", "evalsha", "evalsha", "hmget", "evalsha", "evalsha"})
 }

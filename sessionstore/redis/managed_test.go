@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/parley/parley/internal/store"
+	"github.com/parley/parley/internal/test/expect"
 	fakeredis "github.com/parley/parley/internal/test/fakes/redis"
 )
 
@@ -35,9 +36,9 @@ func TestTheManagedServerRefusesWhatTheServicesDo(t *testing.T) {
 func TestAdviceOnAManagedServerNeedsNoConfigCommand(t *testing.T) {
 	managed, ctx := fakeredis.StartManaged(t), t.Context()
 	provider := open(t, Config{URL: managed.Server.URL()})
-	must(t, provider.client.Do(ctx, "config", "set", "appendonly", "no", "maxmemory", "1gb", "maxmemory-policy", "volatile-lru").Err())
+	expect.NoError(t, provider.client.Do(ctx, "config", "set", "appendonly", "no", "maxmemory", "1gb", "maxmemory-policy", "volatile-lru").Err())
 	checks, err := open(t, Config{URL: managed.URL()}).Durability(ctx)
-	must(t, err)
+	expect.NoError(t, err)
 	equal(t, "checks", len(checks), 2)
 	for _, check := range checks {
 		if !check.Acceptable || !strings.Contains(check.Problem, "the provider's settings") || strings.Contains(check.Problem, "CONFIG") {
@@ -61,14 +62,14 @@ func TestClosedConnectionsFailNoCall(t *testing.T) {
 	s := open(t, Config{URL: managed.URL()})
 	for version := range int64(3) {
 		managed.HangUp()
-		must(t, s.Sessions().Commit(t.Context(), turn(version)))
+		expect.NoError(t, s.Sessions().Commit(t.Context(), turn(version)))
 	}
 }
 
 func TestIdleConnectionsAreGivenUpEarlyUnlessTheURLSaysOtherwise(t *testing.T) {
 	for query, want := range map[string]time.Duration{"": 3 * time.Minute, "?conn_max_idle_time=1h": time.Hour} {
 		options, err := clientOptions(Config{URL: "redis://127.0.0.1" + query})
-		must(t, err)
+		expect.NoError(t, err)
 		equal(t, "idle time", options.ConnMaxIdleTime, want)
 	}
 }
@@ -79,5 +80,5 @@ func TestACommitOverTheRequestLimitSaysSoAndChangesNothing(t *testing.T) {
 	large.Blobs = map[string][]byte{"log": make([]byte, 12<<20)}
 	err := s.Sessions().Commit(t.Context(), large)
 	equal(t, fmt.Sprint(err, " is too large"), errors.Is(err, store.ErrTooLarge), true)
-	must(t, s.Sessions().Commit(t.Context(), turn(0)))
+	expect.NoError(t, s.Sessions().Commit(t.Context(), turn(0)))
 }

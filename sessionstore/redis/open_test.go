@@ -13,6 +13,7 @@ import (
 
 	"github.com/parley/parley/internal/store"
 	"github.com/parley/parley/internal/store/queue"
+	"github.com/parley/parley/internal/test/expect"
 	fakeredis "github.com/parley/parley/internal/test/fakes/redis"
 )
 
@@ -40,7 +41,7 @@ func TestOpenNamesTheCauseButNotThePassword(t *testing.T) {
 	server := fakeredis.Start(t)
 	host := strings.TrimPrefix(server.URL(), "redis://")
 	s := open(t, Config{URL: " " + server.URL() + "\r\n"})
-	must(t, s.client.ConfigSet(t.Context(), "requirepass", "open/sesame").Err())
+	expect.NoError(t, s.client.ConfigSet(t.Context(), "requirepass", "open/sesame").Err())
 	open(t, Config{URL: "redis://:open%2Fsesame@" + host + "/1"})
 
 	for url, cause := range map[string]string{
@@ -78,20 +79,20 @@ func TestOpenRecordsTheFormatAndRefusesANewerOne(t *testing.T) {
 	s := open(t, config)
 	const key = "parley:{store}:format"
 	format, err := s.client.Get(t.Context(), key).Int()
-	must(t, err)
+	expect.NoError(t, err)
 	equal(t, "format", format, store.Format)
 
-	must(t, s.client.Set(t.Context(), key, 1, 0).Err())
+	expect.NoError(t, s.client.Set(t.Context(), key, 1, 0).Err())
 	inspected, err := Open(store.ForInspection(t.Context()), config)
-	must(t, err)
-	must(t, inspected.Close())
+	expect.NoError(t, err)
+	expect.NoError(t, inspected.Close())
 	equal(t, "format after an inspection", s.client.Get(t.Context(), key).Val(), "1")
 	open(t, config)
 	equal(t, "format after an opening", s.client.Get(t.Context(), key).Val(), "2")
 
-	must(t, s.client.Incr(t.Context(), key).Err())
+	expect.NoError(t, s.client.Incr(t.Context(), key).Err())
 	refused(t, config, "upgrade Parley")
-	must(t, s.client.Set(t.Context(), key, "junk", 0).Err())
+	expect.NoError(t, s.client.Set(t.Context(), key, "junk", 0).Err())
 	refused(t, config, "does not hold a format number")
 }
 

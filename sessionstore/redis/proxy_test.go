@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	goredis "github.com/redis/go-redis/v9"
+
+	"github.com/parley/parley/internal/test/expect"
 )
 
 // proxy stands between a store and Redis, and loses a reply when asked to.
@@ -24,7 +26,7 @@ func (p *proxy) loseNextReply(meanwhile func()) { p.loss.Store(&meanwhile) }
 func startProxy(t *testing.T, url string) *proxy {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
+	expect.NoError(t, err)
 	p := &proxy{url: "redis://" + listener.Addr().String()}
 	var wg sync.WaitGroup
 	t.Cleanup(func() { listener.Close(); wg.Wait() })

@@ -10,6 +10,7 @@ import (
 
 	"github.com/parley/parley/internal/store"
 	"github.com/parley/parley/internal/store/queue"
+	"github.com/parley/parley/internal/test/expect"
 	fakeredis "github.com/parley/parley/internal/test/fakes/redis"
 )
 
@@ -58,10 +59,10 @@ func TestLostReplies(t *testing.T) {
 				return err
 			})
 			admission, err := s.Queue().Enqueue(t.Context(), offer("m"))
-			must(t, err)
+			expect.NoError(t, err)
 			equal(t, "admission", admission, queue.Accepted)
 			stats, err := s.Queue().Stats(t.Context())
-			must(t, err)
+			expect.NoError(t, err)
 			equal(t, "stats", stats, queue.Stats{})
 		},
 		"a claim takes no second session": func(t *testing.T, s, other *backend, lose lose) {
@@ -78,42 +79,42 @@ func TestLostReplies(t *testing.T) {
 			enqueue(t, s, offer("n"))
 			lose(func() error { _, err := other.Queue().Claim(t.Context(), claim(theirs.Token)); return err })
 			more, err := s.Queue().Finish(t.Context(), mine, map[string]string{"m": "answered"})
-			must(t, err)
+			expect.NoError(t, err)
 			equal(t, "more", more, true)
-			must(t, other.Queue().Checkpoint(t.Context(), theirs, time.Hour, object))
+			expect.NoError(t, other.Queue().Checkpoint(t.Context(), theirs, time.Hour, object))
 		},
 		"a signal does not reach the next turn": func(t *testing.T, s, other *backend, lose lose) {
 			enqueue(t, s, offer("m"))
 			take(t, other, theirs)
 			lose(func() error { _, err := other.Queue().Finish(t.Context(), theirs, nil); return err })
 			left, err := s.Queue().Signal(t.Context(), "s", "stop")
-			must(t, err)
+			expect.NoError(t, err)
 			equal(t, "left", left, true)
 			equal(t, "signal", take(t, s, mine).Signal, "")
 		},
 		"a commit succeeds though another has followed it": func(t *testing.T, s, other *backend, lose lose) {
-			must(t, s.Sessions().Commit(t.Context(), turn(0)))
+			expect.NoError(t, s.Sessions().Commit(t.Context(), turn(0)))
 			lose(func() error { return other.Sessions().Commit(t.Context(), turn(2)) })
-			must(t, s.Sessions().Commit(t.Context(), turn(1)))
+			expect.NoError(t, s.Sessions().Commit(t.Context(), turn(1)))
 			view, err := s.Sessions().Read(t.Context(), "s", "main", 0)
-			must(t, err)
+			expect.NoError(t, err)
 			equal(t, "length", view.Length, 3)
 		},
 		"a delete spares a successor": func(t *testing.T, s, other *backend, lose lose) {
-			must(t, s.Sessions().Commit(t.Context(), turn(0)))
+			expect.NoError(t, s.Sessions().Commit(t.Context(), turn(0)))
 			lose(func() error { return other.Sessions().Commit(t.Context(), turn(0)) })
-			must(t, s.Sessions().Delete(t.Context(), "s", 1))
+			expect.NoError(t, s.Sessions().Delete(t.Context(), "s", 1))
 			equal(t, "sessions", listed(t, s, 9), []string{"s"})
 		},
 		"a write does not undo a later one": func(t *testing.T, s, other *backend, lose lose) {
 			change := store.Change{Name: "n", Version: store.AnyVersion, Value: object}
-			must(t, s.Records().Write(t.Context(), "t", change))
+			expect.NoError(t, s.Records().Write(t.Context(), "t", change))
 			lose(func() error {
 				return other.Records().Write(t.Context(), "t", store.Change{Name: "n", Version: 2, Value: []byte(`1`)})
 			})
-			must(t, s.Records().Write(t.Context(), "t", change))
+			expect.NoError(t, s.Records().Write(t.Context(), "t", change))
 			got, err := s.Records().Get(t.Context(), store.Key{Table: "t", Name: "n"})
-			must(t, err)
+			expect.NoError(t, err)
 			equal(t, "records", got, []store.Record{{Name: "n", Version: 3, Value: []byte(`1`)}})
 		},
 	} {
@@ -124,7 +125,7 @@ func TestLostReplies(t *testing.T) {
 			acted := make(chan error, 1)
 			test(t, s, other, func(meanwhile func() error) { wire.loseNextReply(func() { acted <- meanwhile() }) })
 			equal(t, "replies lost", len(acted), 1)
-			must(t, <-acted)
+			expect.NoError(t, <-acted)
 		})
 	}
 }
@@ -136,21 +137,21 @@ func loadScripts(t *testing.T, s *backend) {
 	for _, script := range []*goredis.Script{
 		enqueueScript, claimScript, readScript, checkpointScript, commitScript, finishScript, signalScript, deleteScript, writeScript,
 	} {
-		must(t, script.Load(t.Context(), s.client).Err())
+		expect.NoError(t, script.Load(t.Context(), s.client).Err())
 	}
 }
 
 func enqueue(t *testing.T, s *backend, o queue.Offer) {
 	t.Helper()
 	admission, err := s.Queue().Enqueue(t.Context(), o)
-	must(t, err)
+	expect.NoError(t, err)
 	equal(t, "admission", admission, queue.Accepted)
 }
 
 func take(t *testing.T, s *backend, hold queue.Hold) queue.Lease {
 	t.Helper()
 	leases, err := s.Queue().Claim(t.Context(), claim(hold.Token))
-	must(t, err)
+	expect.NoError(t, err)
 	equal(t, "leases", len(leases), 1)
 	equal(t, "session", leases[0].Session, hold.Session)
 	return leases[0]
@@ -159,7 +160,7 @@ func take(t *testing.T, s *backend, hold queue.Hold) queue.Lease {
 func listed(t *testing.T, s *backend, limit int) (ids []string) {
 	t.Helper()
 	listings, err := s.Sessions().List(t.Context(), "", "", limit)
-	must(t, err)
+	expect.NoError(t, err)
 	for _, listing := range listings {
 		ids = append(ids, listing.ID)
 	}

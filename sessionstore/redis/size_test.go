@@ -12,6 +12,7 @@ import (
 
 	"github.com/parley/parley/internal/store"
 	"github.com/parley/parley/internal/store/queue"
+	"github.com/parley/parley/internal/test/expect"
 	fakeredis "github.com/parley/parley/internal/test/fakes/redis"
 )
 
@@ -42,15 +43,15 @@ func manyThreads(t *testing.T, s *backend) {
 		commit.Threads = append(commit.Threads, store.ThreadChange{Name: name, Head: object, Append: []json.RawMessage{object}})
 		commit.Blobs[name] = []byte{0}
 	}
-	must(t, s.Sessions().Commit(ctx, commit))
+	expect.NoError(t, s.Sessions().Commit(ctx, commit))
 	commit.Version, commit.Clear = 1, true
-	must(t, s.Sessions().Commit(ctx, commit))
+	expect.NoError(t, s.Sessions().Commit(ctx, commit))
 	contents, err := s.Sessions().Contents(ctx, "s")
-	must(t, err)
+	expect.NoError(t, err)
 	equal(t, "contents", contents, store.Contents{Threads: manyNames(), Blobs: manyNames()})
 	last := s.tag("session", "s").named("log", manyNames()[many-1])
 	equal(t, "entries of the last thread", s.client.LLen(ctx, last).Val(), 1)
-	must(t, s.Sessions().Delete(ctx, "s", 2))
+	expect.NoError(t, s.Sessions().Delete(ctx, "s", 2))
 	equal(t, "logs left", s.client.Exists(ctx, last).Val(), 0)
 }
 
@@ -59,9 +60,9 @@ func manyEntries(t *testing.T, s *backend) {
 	for i := 1; i < many; i++ {
 		commit.Threads[0].Append = append(commit.Threads[0].Append, fmt.Append(nil, i))
 	}
-	must(t, s.Sessions().Commit(t.Context(), commit))
+	expect.NoError(t, s.Sessions().Commit(t.Context(), commit))
 	view, err := s.Sessions().Read(t.Context(), "s", "main", many)
-	must(t, err)
+	expect.NoError(t, err)
 	equal(t, "the log", fmt.Sprintf("%s", view.Tail), fmt.Sprintf("%s", commit.Threads[0].Append))
 }
 
@@ -72,19 +73,19 @@ func manyRecords(t *testing.T, s *backend) {
 		changes = append(changes, store.Change{Name: name, Value: fmt.Appendf(nil, "%q", name)})
 		keys = append(keys, store.Key{Table: "t", Name: name})
 	}
-	must(t, s.Records().Write(t.Context(), "t", changes...))
+	expect.NoError(t, s.Records().Write(t.Context(), "t", changes...))
 	got, err := s.Records().Get(t.Context(), keys...)
-	must(t, err)
+	expect.NoError(t, err)
 	scanned, err := s.Records().Scan(t.Context(), "t", store.Span{Limit: many})
-	must(t, err)
+	expect.NoError(t, err)
 	equal(t, "records scanned", len(scanned), many)
 	equal(t, "records", fmt.Sprint(got), fmt.Sprint(scanned))
 	for i := range changes {
 		changes[i].Version, changes[i].Value = 1, nil
 	}
-	must(t, s.Records().Write(t.Context(), "t", changes...))
+	expect.NoError(t, s.Records().Write(t.Context(), "t", changes...))
 	tables, err := s.Records().Tables(t.Context())
-	must(t, err)
+	expect.NoError(t, err)
 	equal(t, "tables", tables, nil)
 }
 
@@ -93,11 +94,11 @@ func manyCounters(t *testing.T, s *backend) {
 	for i, name := range manyNames() {
 		counts[name] = int64(i + 1)
 	}
-	must(t, s.Meters().Add(ctx, store.Tally{ID: "1", Sheet: "added", Deltas: counts, TTL: time.Hour}))
-	must(t, s.PutExpiring(ctx, []store.Expiring{{Kind: store.KindSheet, Name: "restored", Counts: counts, Expires: time.Now().Add(time.Hour)}}, false))
+	expect.NoError(t, s.Meters().Add(ctx, store.Tally{ID: "1", Sheet: "added", Deltas: counts, TTL: time.Hour}))
+	expect.NoError(t, s.PutExpiring(ctx, []store.Expiring{{Kind: store.KindSheet, Name: "restored", Counts: counts, Expires: time.Now().Add(time.Hour)}}, false))
 	for _, sheet := range []string{"added", "restored"} {
 		got, err := s.Meters().Counts(ctx, sheet, manyNames()...)
-		must(t, err)
+		expect.NoError(t, err)
 		equal(t, sheet, fmt.Sprint(got), fmt.Sprint(counts))
 	}
 }
@@ -109,10 +110,10 @@ func manyLeases(t *testing.T, s *backend) {
 	}
 	for i := 0; i < many; i += 999 {
 		_, err := s.Queue().Acquire(t.Context(), holds[i], time.Hour)
-		must(t, err)
+		expect.NoError(t, err)
 	}
 	statuses, err := s.Queue().Renew(t.Context(), holds, time.Hour)
-	must(t, err)
+	expect.NoError(t, err)
 	equal(t, "statuses", len(statuses), many)
 	for i, status := range statuses {
 		equal(t, holds[i].Session, status.Held, i%999 == 0)
@@ -124,21 +125,21 @@ func manyMessages(t *testing.T, s *backend) {
 	wide := claim("t")
 	wide.Lanes = append(manyNames(), "lane")
 	leases, err := s.Queue().Claim(t.Context(), wide)
-	must(t, err)
+	expect.NoError(t, err)
 	equal(t, "leases", len(leases), 1)
 	outcomes := map[string]string{"m": "answered"}
 	for _, name := range manyNames() {
 		outcomes[name] = "answered"
 	}
 	more, err := s.Queue().Finish(t.Context(), queue.Hold{Session: "s", Token: "t"}, outcomes)
-	must(t, err)
+	expect.NoError(t, err)
 	equal(t, "more", more, false)
 }
 
 func TestAScriptGetsItsArgumentsUnchangedAtAnyCount(t *testing.T) {
 	s := open(t, Config{URL: fakeredis.StartManaged(t).URL()})
 	common, err := luaFiles.ReadFile("lua/common.lua")
-	must(t, err)
+	expect.NoError(t, err)
 	echo, random := goredis.NewScript(string(common)+"return ARGV"), rand.New(rand.NewPCG(1, 2))
 	words := []string{"", "\x00packed", "3 a", "12", " ", "\xff\r\n", string(bytes.Repeat([]byte{0}, 3000))}
 	for _, first := range words[:2] {
@@ -149,7 +150,7 @@ func TestAScriptGetsItsArgumentsUnchangedAtAnyCount(t *testing.T) {
 				argv, want = append(argv, word), append(want, word)
 			}
 			r := s.run(t.Context(), echo, []string{"{k}"}, argv)
-			must(t, r.err)
+			expect.NoError(t, r.err)
 			equal(t, fmt.Sprint("the same after ", count), fmt.Sprintf("%q", r.values) == fmt.Sprintf("%q", want), true)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	goredis "github.com/redis/go-redis/v9"
 
 	"github.com/parley/parley/internal/store/queue"
+	"github.com/parley/parley/internal/test/expect"
 	fakeredis "github.com/parley/parley/internal/test/fakes/redis"
 )
 
@@ -22,7 +23,7 @@ var secured = fakeredis.Setup{Rule: rule}
 
 func TestTheDocsGiveTheTestedRule(t *testing.T) {
 	page, err := os.ReadFile("../../docs/stores.md")
-	must(t, err)
+	expect.NoError(t, err)
 	equal(t, "the page has the rule", strings.Contains(string(page), rule+"\n"), true)
 }
 
@@ -42,7 +43,7 @@ func TestConformanceInEachTopology(t *testing.T) {
 				s := open(t, config)
 				equal(t, "problems", problems(t, s, checks), "")
 				durability, err := s.Durability(t.Context())
-				must(t, err)
+				expect.NoError(t, err)
 				equal(t, "checks of durability", len(durability), checks)
 				for _, check := range durability {
 					equal(t, check.Check, check.Problem, "")
@@ -61,23 +62,23 @@ func TestTheStoreWorksOnAfterEachFailover(t *testing.T) {
 	take(t, s, hold)
 	for version := range int64(2) {
 		before := masterPort(t, s)
-		must(t, s.Sessions().Commit(ctx, turn(version)))
+		expect.NoError(t, s.Sessions().Commit(ctx, turn(version)))
 		group.Failover()
 		equal(t, "the master moved", masterPort(t, s) != before, true)
 		view, err := s.Sessions().Read(ctx, "s", "main", 0)
-		must(t, err)
+		expect.NoError(t, err)
 		equal(t, "version", view.Version, version+1)
-		must(t, s.Queue().Checkpoint(ctx, hold, time.Hour, object))
+		expect.NoError(t, s.Queue().Checkpoint(ctx, hold, time.Hour, object))
 	}
 	admission, err := s.Queue().Enqueue(ctx, offer("m"))
-	must(t, err)
+	expect.NoError(t, err)
 	equal(t, "admission", admission, queue.Duplicate)
 }
 
 func masterPort(t *testing.T, s *backend) string {
 	t.Helper()
 	info, err := readInfo(t.Context(), s.client.(*goredis.Client))
-	must(t, err)
+	expect.NoError(t, err)
 	return info["tcp_port"]
 }
 
@@ -92,7 +93,7 @@ func TestAGroupOpensFromAnyAddressAndNamesAMissingSetting(t *testing.T) {
 	refused(t, Config{URL: fakeredis.Start(t).URL(), Cluster: true}, "cluster support disabled")
 	for _, config := range []Config{cluster, sentinel} {
 		config.URL = stopped.URL()
-		must(t, open(t, config).CheckWrite(t.Context()))
+		expect.NoError(t, open(t, config).CheckWrite(t.Context()))
 		config.Addresses = nil
 		refused(t, config, "connection refused")
 	}
@@ -127,7 +128,7 @@ func TestSettingsThatDoNotFitAreRefused(t *testing.T) {
 
 func TestANodesCertificateMayNameTheNodeOrTheURLsHost(t *testing.T) {
 	options, err := clientOptions(Config(secured.Standalone(t)))
-	must(t, err)
+	expect.NoError(t, err)
 	_, port, _ := strings.Cut(options.Addr, ":")
 	for _, c := range []struct {
 		urlHost, node string

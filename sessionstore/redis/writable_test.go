@@ -8,6 +8,7 @@ import (
 	goredis "github.com/redis/go-redis/v9"
 
 	"github.com/parley/parley/internal/store"
+	"github.com/parley/parley/internal/test/expect"
 	fakeredis "github.com/parley/parley/internal/test/fakes/redis"
 )
 
@@ -15,18 +16,18 @@ func TestAWriteCheckFindsAnyFullMasterOfACluster(t *testing.T) {
 	access := fakeredis.Setup{}.Cluster(t)
 	s := open(t, Config{URL: access.URL, Cluster: true})
 	found := make(chan *goredis.Client, 16)
-	must(t, s.client.(*goredis.ClusterClient).ForEachMaster(t.Context(), func(_ context.Context, master *goredis.Client) error {
+	expect.NoError(t, s.client.(*goredis.ClusterClient).ForEachMaster(t.Context(), func(_ context.Context, master *goredis.Client) error {
 		found <- master
 		return nil
 	}))
 	close(found)
 	equal(t, "several masters", len(found) > 1, true)
 	for master := range found {
-		must(t, master.ConfigSet(t.Context(), "maxmemory", "1").Err())
+		expect.NoError(t, master.ConfigSet(t.Context(), "maxmemory", "1").Err())
 		if err := s.CheckWrite(t.Context()); !errors.Is(err, store.ErrFull) {
 			t.Errorf("with %s full: got %v", master, err)
 		}
-		must(t, master.ConfigSet(t.Context(), "maxmemory", "0").Err())
-		must(t, s.CheckWrite(t.Context()))
+		expect.NoError(t, master.ConfigSet(t.Context(), "maxmemory", "0").Err())
+		expect.NoError(t, s.CheckWrite(t.Context()))
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/parley/parley/internal/store/queue"
+	"github.com/parley/parley/internal/test/expect"
 	"github.com/parley/parley/internal/test/fakes"
 )
 
@@ -58,14 +59,14 @@ type child struct {
 func spawn(t *testing.T, path string) child {
 	fakes.SkipIfShort(t, "child processes")
 	program, err := os.Executable()
-	must(t, err)
+	expect.NoError(t, err)
 	cmd := exec.CommandContext(t.Context(), program)
 	cmd.Env, cmd.Stderr = append(os.Environ(), childVariable+"="+path), os.Stderr
 	stdin, err := cmd.StdinPipe()
-	must(t, err)
+	expect.NoError(t, err)
 	stdout, err := cmd.StdoutPipe()
-	must(t, err)
-	must(t, cmd.Start())
+	expect.NoError(t, err)
+	expect.NoError(t, cmd.Start())
 	t.Cleanup(func() { _ = cmd.Wait() }) // it was killed
 	c := child{cmd, stdin, bufio.NewScanner(stdout)}
 	c.next(t)
@@ -84,14 +85,14 @@ func TestProcessesCreateShareAndAreKilledWithoutLoss(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "new", "parley.db")
 	children := []child{spawn(t, path), spawn(t, path), spawn(t, path), spawn(t, path)}
 	for _, c := range children {
-		must(t, c.start.Close())
+		expect.NoError(t, c.start.Close())
 	}
 	acknowledged := map[string]int{}
 	for _, c := range children {
 		for range 20 {
 			acknowledged[c.next(t)]++
 		}
-		must(t, c.Process.Kill())
+		expect.NoError(t, c.Process.Kill())
 		for c.lines.Scan() {
 			acknowledged[c.lines.Text()]++
 		}
@@ -99,9 +100,9 @@ func TestProcessesCreateShareAndAreKilledWithoutLoss(t *testing.T) {
 
 	s := openAt(t, path)
 	backlogs, err := s.Queue().Sessions(t.Context())
-	must(t, err)
+	expect.NoError(t, err)
 	stats, err := s.Queue().Stats(t.Context())
-	must(t, err)
+	expect.NoError(t, err)
 	if len(backlogs) != 1 || len(backlogs[0].Entries) != stats.Entries {
 		t.Fatalf("%d sessions disagree with %+v", len(backlogs), stats)
 	}

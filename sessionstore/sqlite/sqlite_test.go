@@ -18,15 +18,9 @@ import (
 	"github.com/parley/parley/internal/store/backendtest"
 	"github.com/parley/parley/internal/store/queue"
 	"github.com/parley/parley/internal/store/queue/queuetest"
+	"github.com/parley/parley/internal/test/expect"
 	"github.com/parley/parley/internal/test/fakes"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func newPath(t *testing.T) string { return filepath.Join(t.TempDir(), "parley.db") }
 
@@ -34,12 +28,12 @@ func newPath(t *testing.T) string { return filepath.Join(t.TempDir(), "parley.db
 func openAt(t *testing.T, path string) *backend {
 	t.Helper()
 	opened, err := Open(t.Context(), path)
-	must(t, err)
+	expect.NoError(t, err)
 	s := opened.(*backend)
 	t.Cleanup(func() {
 		checkPlans(t, s.writer)
 		checkPlans(t, s.readers)
-		must(t, s.Close())
+		expect.NoError(t, s.Close())
 	})
 	return s
 }
@@ -63,7 +57,7 @@ func checkPlans(t *testing.T, p *pool) {
 			}
 		})
 		if !errors.Is(err, errClosed) {
-			must(t, err)
+			expect.NoError(t, err)
 		}
 	}
 }
@@ -71,8 +65,8 @@ func checkPlans(t *testing.T, p *pool) {
 // rawDB opens the file as another program would.
 func rawDB(t *testing.T, path string) *sql.DB {
 	db, err := sql.Open("sqlite", address(path, "_txlock=immediate&_pragma=busy_timeout(60000)"))
-	must(t, err)
-	t.Cleanup(func() { must(t, db.Close()) })
+	expect.NoError(t, err)
+	t.Cleanup(func() { expect.NoError(t, db.Close()) })
 	return db
 }
 
@@ -85,7 +79,7 @@ func offer(session, id string) queue.Offer {
 
 func create(t *testing.T, s *backend, id string) {
 	t.Helper()
-	must(t, s.Sessions().Commit(t.Context(), store.Commit{ID: id, Head: json.RawMessage(`{}`)}))
+	expect.NoError(t, s.Sessions().Commit(t.Context(), store.Commit{ID: id, Head: json.RawMessage(`{}`)}))
 }
 
 func TestStorageConformance(t *testing.T) {
@@ -101,8 +95,8 @@ func TestQueueConformance(t *testing.T) {
 func TestQueueForgets(t *testing.T) {
 	queuetest.RunOnFakeClock(t, func(t *testing.T) queue.Queue {
 		s, err := open(t.Context(), newPath(t)) // with no upkeep, reads must pass over what has expired
-		must(t, err)
-		t.Cleanup(func() { must(t, s.Close()) })
+		expect.NoError(t, err)
+		t.Cleanup(func() { expect.NoError(t, s.Close()) })
 		return s.Queue()
 	})
 }
@@ -119,9 +113,9 @@ func TestAnyPathWorksAndIsPrivate(t *testing.T) {
 			for _, file := range []string{path, path + "-wal", path + "-shm"} {
 				hasMode(t, file, 0o600)
 			}
-			must(t, s.Close())
+			expect.NoError(t, s.Close())
 			_, err := openAt(t, path).Get(t.Context(), "s")
-			must(t, err)
+			expect.NoError(t, err)
 		}
 		hasMode(t, "new "+name, 0o700)
 	}
@@ -130,7 +124,7 @@ func TestAnyPathWorksAndIsPrivate(t *testing.T) {
 func hasMode(t *testing.T, path string, want os.FileMode) {
 	t.Helper()
 	info, err := os.Stat(path)
-	must(t, err)
+	expect.NoError(t, err)
 	if info.Mode().Perm() != want {
 		t.Errorf("%s has mode %v, want %v", path, info.Mode().Perm(), want)
 	}
@@ -140,23 +134,23 @@ func TestWrongFilesAreRefusedUnchanged(t *testing.T) {
 	run := func(path, statement string) {
 		db := rawDB(t, path)
 		_, err := db.Exec(statement)
-		must(t, errors.Join(err, db.Close()))
+		expect.NoError(t, errors.Join(err, db.Close()))
 	}
 	for want, write := range map[string]func(path string){
-		"not a database":             func(path string) { must(t, os.WriteFile(path, bytes.Repeat([]byte("notes\n"), 99), 0o600)) },
+		"not a database":             func(path string) { expect.NoError(t, os.WriteFile(path, bytes.Repeat([]byte("notes\n"), 99), 0o600)) },
 		"another program's database": func(path string) { run(path, `CREATE TABLE recipes (name)`) },
 		"upgrade Parley": func(path string) {
-			must(t, openAt(t, path).Close())
+			expect.NoError(t, openAt(t, path).Close())
 			run(path, fmt.Sprint(`PRAGMA user_version = `, store.Format+1))
 		},
 	} {
 		path := newPath(t)
 		write(path)
 		before, err := os.ReadFile(path)
-		must(t, err)
+		expect.NoError(t, err)
 		refused(t, path, want)
 		after, err := os.ReadFile(path)
-		must(t, err)
+		expect.NoError(t, err)
 		if !bytes.Equal(before, after) {
 			t.Errorf("%s: the file was changed", want)
 		}
@@ -177,7 +171,7 @@ func TestCommitsAreSyncedToTheDisk(t *testing.T) {
 	const full = 2
 	var synchronous int
 	var journal string
-	must(t, openAt(t, newPath(t)).write(t.Context(), "inspect", func(tx *transaction) {
+	expect.NoError(t, openAt(t, newPath(t)).write(t.Context(), "inspect", func(tx *transaction) {
 		tx.row(`PRAGMA synchronous`).into(&synchronous)
 		tx.row(`PRAGMA journal_mode`).into(&journal)
 	}))
@@ -191,24 +185,24 @@ func TestOnlyWritesWaitForTheWriteLock(t *testing.T) {
 	s := openAt(t, path)
 	claim := queue.Claim{Lanes: []string{"slack"}, Token: "t", TTL: time.Hour, Max: 9}
 	_, err := s.Queue().Enqueue(t.Context(), offer("leased", "m1"))
-	must(t, err)
+	expect.NoError(t, err)
 	_, err = s.Queue().Claim(t.Context(), claim)
-	must(t, err)
+	expect.NoError(t, err)
 
 	lock, err := rawDB(t, path).Begin()
-	must(t, err)
+	expect.NoError(t, err)
 	if leases, err := s.Queue().Claim(t.Context(), claim); err != nil || len(leases) != 0 {
 		t.Errorf("idle claim: got %v, %v", leases, err)
 	}
 	_, err = openAt(t, path).Records().Tables(t.Context())
-	must(t, err)
+	expect.NoError(t, err)
 
 	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 	defer cancel()
 	if _, err := s.Queue().Enqueue(ctx, offer("a", "m2")); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("enqueue under the lock: got %v", err)
 	}
-	must(t, lock.Rollback())
+	expect.NoError(t, lock.Rollback())
 	if admission, err := s.Queue().Enqueue(t.Context(), offer("a", "m2")); admission != queue.Accepted {
 		t.Errorf("enqueue after it: got %v, %v", admission, err)
 	}
@@ -217,7 +211,7 @@ func TestOnlyWritesWaitForTheWriteLock(t *testing.T) {
 func TestFullDiskLosesNothingAndRecovers(t *testing.T) {
 	s := openAt(t, newPath(t))
 	limitPages := func(pages int) {
-		must(t, s.write(t.Context(), "limit", func(tx *transaction) { tx.exec(fmt.Sprint(`PRAGMA max_page_count = `, pages)) }))
+		expect.NoError(t, s.write(t.Context(), "limit", func(tx *transaction) { tx.exec(fmt.Sprint(`PRAGMA max_page_count = `, pages)) }))
 	}
 	large := offer("a", "m1")
 	large.Entry.Payload = json.RawMessage(strings.Repeat("1", 100_000))
@@ -233,7 +227,7 @@ func TestFullDiskLosesNothingAndRecovers(t *testing.T) {
 
 func TestCallsFailAfterClose(t *testing.T) {
 	s := openAt(t, newPath(t))
-	must(t, s.Close())
+	expect.NoError(t, s.Close())
 	for _, err := range []error{s.CheckWrite(t.Context()), s.Queue().Note(t.Context(), "m1", "muted")} {
 		if !errors.Is(err, errClosed) {
 			t.Errorf("got %v", err)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/parley/parley/internal/store"
 	"github.com/parley/parley/internal/store/queue"
+	"github.com/parley/parley/internal/test/expect"
 )
 
 func TestSweepRemovesJustWhatHasExpired(t *testing.T) {
@@ -21,21 +22,21 @@ func TestSweepRemovesJustWhatHasExpired(t *testing.T) {
 		ctx, path := t.Context(), newPath(t)
 		fill := func(name string, counters int) {
 			s, err := open(ctx, path)
-			must(t, err)
+			expect.NoError(t, err)
 			o := offer(name, name)
 			o.Follow = &queue.Follow{Lane: o.Lane, Key: name, Value: o.Entry.Payload}
 			_, err = s.Queue().Enqueue(ctx, o)
-			must(t, err)
+			expect.NoError(t, err)
 			_, err = s.Queue().Acquire(ctx, queue.Hold{Session: "empty " + name, Token: "t"}, 0)
-			must(t, err)
+			expect.NoError(t, err)
 			_, _, err = s.Meters().Reserve(ctx, store.Slot{Pool: name, Holder: "h", Limit: 1, TTL: time.Hour})
-			must(t, err)
+			expect.NoError(t, err)
 			tally := store.Tally{ID: "1", Sheet: name, TTL: time.Hour, Deltas: map[string]int64{}}
 			for i := range counters {
 				tally.Deltas[fmt.Sprint(i)] = 1
 			}
-			must(t, s.Meters().Add(ctx, tally))
-			must(t, s.Close())
+			expect.NoError(t, s.Meters().Add(ctx, tally))
+			expect.NoError(t, s.Close())
 		}
 		fill("old", 2*sweepBatch+1)
 		time.Sleep(queue.FollowMemory)
@@ -48,7 +49,7 @@ func TestSweepRemovesJustWhatHasExpired(t *testing.T) {
 		got, db := map[string]int{}, rawDB(t, path)
 		for table := range want {
 			var rows int
-			must(t, db.QueryRow(`SELECT count(*) FROM `+table).Scan(&rows))
+			expect.NoError(t, db.QueryRow(`SELECT count(*) FROM `+table).Scan(&rows))
 			got[table] = rows
 		}
 		if diff := cmp.Diff(want, got); diff != "" {
@@ -67,34 +68,34 @@ func TestDeletedTextLeavesTheDisk(t *testing.T) {
 				ctx, path := t.Context(), newPath(t)
 				s := openAt(t, path)
 				peer, err := open(ctx, path) // stays open, so that closing alone removes no log
-				must(t, err)
-				defer func() { must(t, peer.Close()) }()
+				expect.NoError(t, err)
+				defer func() { expect.NoError(t, peer.Close()) }()
 				_, readErr := peer.Records().Tables(ctx)
-				must(t, readErr)
+				expect.NoError(t, readErr)
 				synctest.Wait()
 				small, large := json.RawMessage(`"confidential"`), json.RawMessage(`"`+strings.Repeat("confidential ", 2000)+`"`)
 				o := offer("s", "m1")
 				o.Entry.Payload = small
 				_, err = s.Queue().Enqueue(ctx, o)
-				must(t, err)
-				must(t, s.Sessions().Commit(ctx, store.Commit{
+				expect.NoError(t, err)
+				expect.NoError(t, s.Sessions().Commit(ctx, store.Commit{
 					ID: "s", Head: small, Blobs: map[string][]byte{"b": large},
 					Threads: []store.ThreadChange{{Name: "main", Head: small, Append: []json.RawMessage{small, large}}},
 				}))
-				must(t, s.emptyLog(ctx))
-				must(t, s.Records().Write(ctx, "t", store.Change{Name: "r", Value: small}))
+				expect.NoError(t, s.emptyLog(ctx))
+				expect.NoError(t, s.Records().Write(ctx, "t", store.Change{Name: "r", Value: small}))
 				if !holdsText(t, path) || !holdsText(t, path+"-wal") {
 					t.Fatal("the text is not in both files to begin with")
 				}
 
 				hold := queue.Hold{Session: "s", Token: "t"}
 				_, err = s.Queue().Acquire(ctx, hold, time.Hour)
-				must(t, err)
+				expect.NoError(t, err)
 				_, err = s.Queue().Finish(ctx, hold, map[string]string{"m1": "answered"})
-				must(t, err)
-				must(t, s.Sessions().Delete(ctx, "s", 1))
-				must(t, s.Records().Write(ctx, "t", store.Change{Name: "r", Version: 1}))
-				must(t, settle(s))
+				expect.NoError(t, err)
+				expect.NoError(t, s.Sessions().Delete(ctx, "s", 1))
+				expect.NoError(t, s.Records().Write(ctx, "t", store.Change{Name: "r", Version: 1}))
+				expect.NoError(t, settle(s))
 				if holdsText(t, path) || holdsText(t, path+"-wal") {
 					t.Error("the text is still on the disk")
 				}
@@ -105,7 +106,7 @@ func TestDeletedTextLeavesTheDisk(t *testing.T) {
 
 func holdsText(t *testing.T, path string) bool {
 	data, err := os.ReadFile(path)
-	must(t, err)
+	expect.NoError(t, err)
 	return bytes.Contains(data, []byte("confidential"))
 }
 
@@ -115,11 +116,11 @@ func TestAFinishedEntryLeavesTheDiskWithinAMinute(t *testing.T) {
 		s, o, hold := openAt(t, path), offer("s", "m1"), queue.Hold{Session: "s", Token: "t"}
 		o.Entry.Payload = json.RawMessage(`"confidential"`)
 		_, err := s.Queue().Enqueue(ctx, o)
-		must(t, err)
+		expect.NoError(t, err)
 		_, err = s.Queue().Acquire(ctx, hold, time.Hour)
-		must(t, err)
+		expect.NoError(t, err)
 		_, err = s.Queue().Finish(ctx, hold, map[string]string{"m1": "withdrawn"})
-		must(t, err)
+		expect.NoError(t, err)
 		time.Sleep(upkeepInterval + time.Second)
 		if holdsText(t, path) || holdsText(t, path+"-wal") {
 			t.Error("the text is still on the disk")

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/parley/parley/internal/store"
+	"github.com/parley/parley/internal/test/expect"
 )
 
 func TestAWriteCheckNamesWhyTheFileTakesNoWrite(t *testing.T) {
@@ -17,15 +18,15 @@ func TestAWriteCheckNamesWhyTheFileTakesNoWrite(t *testing.T) {
 	} {
 		s := openAt(t, newPath(t))
 		set := func(pragma string) {
-			must(t, s.writer.read(t.Context(), func(tx *transaction) { tx.exec("PRAGMA " + pragma) }))
+			expect.NoError(t, s.writer.read(t.Context(), func(tx *transaction) { tx.exec("PRAGMA " + pragma) }))
 		}
 		set(c.fault)
 		_, readErr := s.Records().Tables(t.Context())
-		must(t, readErr)
+		expect.NoError(t, readErr)
 		if err := s.CheckWrite(t.Context()); !errors.Is(err, c.want) {
 			t.Errorf("with %s: got %v, want %v", c.fault, err, c.want)
 		}
 		set(c.repair)
-		must(t, s.CheckWrite(t.Context()))
+		expect.NoError(t, s.CheckWrite(t.Context()))
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"testing/synctest"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/parley/parley/internal/test/expect"
 )
 
 // writeTogether makes each write note its name and then do its work, all in the first
@@ -15,8 +17,8 @@ import (
 func writeTogether(t *testing.T, names []string, work map[string]func(*transaction)) (stored, reported []string) {
 	t.Helper()
 	s, err := open(t.Context(), newPath(t))
-	must(t, err)
-	defer func() { must(t, s.Close()) }()
+	expect.NoError(t, err)
+	defer func() { expect.NoError(t, s.Close()) }()
 	errs, allWaiting := make([]error, len(names)), make(chan struct{})
 	var writers sync.WaitGroup
 	for i, name := range names {
@@ -36,7 +38,7 @@ func writeTogether(t *testing.T, names []string, work map[string]func(*transacti
 	writers.Wait()
 	for i, name := range names {
 		outcome, err := s.Queue().Outcome(t.Context(), name)
-		must(t, err)
+		expect.NoError(t, err)
 		if outcome != "" {
 			stored = append(stored, name)
 		}

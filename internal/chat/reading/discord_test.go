@@ -8,13 +8,14 @@ import (
 
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/adapters/discord"
+	"github.com/parley/parley/internal/test/expect"
 	fake "github.com/parley/parley/internal/test/fakes/discord"
 )
 
 func onDiscord(t *testing.T) (*bench, *fake.Server) {
 	d := fake.New(t)
 	adapter, err := discord.New(discord.Config{BotToken: fake.BotToken, APIURL: d.APIURL(), Logger: slog.New(slog.DiscardHandler)})
-	must(t, err)
+	expect.NoError(t, err)
 	return newBench(t, adapter, adapters.Place{Workspace: fake.GuildID, Channel: fake.General}, fake.Member), d
 }
 

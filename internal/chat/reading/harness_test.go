@@ -16,6 +16,7 @@ import (
 	"github.com/parley/parley/internal/llm"
 	"github.com/parley/parley/internal/platform"
 	"github.com/parley/parley/internal/store/local"
+	"github.com/parley/parley/internal/test/expect"
 	"github.com/parley/parley/internal/tools"
 )
 
@@ -31,14 +32,14 @@ func newBench(t *testing.T, adapter adapters.Adapter, here adapters.Place, asker
 	t.Helper()
 	backend, log := local.New(nil), slog.New(slog.DiscardHandler)
 	items, err := library.New(backend.Records(), nil)
-	must(t, err)
+	expect.NoError(t, err)
 	unused := llm.Config{BaseURL: "http://127.0.0.1:1/v1", Model: "m"}
 	turns, err := engine.New(engine.Config{
 		Backend: backend, Library: items, Logger: log, Budget: prompt.Budget{Messages: 100, Tokens: 64000},
 		Models: []engine.ModelConfig{{Name: engine.DefaultModel, Config: unused}, {Name: "local", Config: unused}},
 		Lease:  time.Minute, Timeout: time.Minute, ToolTimeout: time.Minute, ToolRounds: 1,
 	})
-	must(t, err)
+	expect.NoError(t, err)
 	t.Cleanup(func() { turns.Close(t.Context()) })
 	able := platform.WithAbilities(adapter)
 	able.Installed = nil // only a running adapter knows its installation
@@ -46,20 +47,13 @@ func newBench(t *testing.T, adapter adapters.Adapter, here adapters.Place, asker
 		Gate: &gate.Gate{Adapter: able, Library: items, Log: log}, Queue: &entry.Queue{Meters: backend.Meters(), Adapter: able}, Engine: turns,
 	}}
 	registry := &tools.Registry{}
-	must(t, registry.Add(b.set))
+	expect.NoError(t, registry.Add(b.set))
 	Serve(registry, b.Platform)
 	b.call = tools.Call{
 		Platform: adapter.Name(), Team: b.Queue.Rules.Teams.Of(adapter.Name(), here.Workspace),
 		Place: here, Person: adapters.Person{ID: asker}, Models: []string{engine.DefaultModel},
 	}
 	return b
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 // read calls read_message if there is a link, and else read_channel.
@@ -73,9 +67,9 @@ func (b *bench) read(given arguments) tools.Result {
 	call := b.call
 	var err error
 	call.Arguments, err = json.Marshal(given)
-	must(b.t, err)
+	expect.NoError(b.t, err)
 	result, err := tool.Run(b.t.Context(), call)
-	must(b.t, err)
+	expect.NoError(b.t, err)
 	return result
 }
 

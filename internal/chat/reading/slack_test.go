@@ -12,13 +12,14 @@ import (
 	"github.com/parley/parley/adapters/slack"
 	"github.com/parley/parley/internal/library"
 	"github.com/parley/parley/internal/session/forget"
+	"github.com/parley/parley/internal/test/expect"
 	fake "github.com/parley/parley/internal/test/fakes/slack"
 )
 
 func onSlack(t *testing.T) (*bench, *fake.Server) {
 	s := fake.New(t)
 	adapter, err := slack.New(slack.Config{BotToken: fake.BotToken, SigningSecret: fake.SigningSecret, APIURL: s.APIURL()})
-	must(t, err)
+	expect.NoError(t, err)
 	return newBench(t, adapter, adapters.Place{Workspace: fake.TeamID, Channel: fake.General}, fake.Member), s
 }
 
@@ -132,7 +133,7 @@ func TestRulesLocksAndAMissingScopeKeepAChannelUnread(t *testing.T) {
 	b.Gate.Policy.Deny.Channels = nil
 
 	at := b.Queue.Rules.Locate("slack", adapters.Place{Workspace: fake.TeamID, Channel: fake.Random}, false)
-	must(t, b.Engine.Library.SetChannel(t.Context(), library.OperatorVia("test"), at.Team, library.ChannelChange{Channel: at.Channel, ModelLock: new("local")}))
+	expect.NoError(t, b.Engine.Library.SetChannel(t.Context(), library.OperatorVia("test"), at.Team, library.ChannelChange{Channel: at.Channel, ModelLock: new("local")}))
 	b.refuses(errOutOfReach, random)
 	b.call.Models = []string{"local", "default"}
 	b.refuses(errOutOfReach, random)
@@ -150,7 +151,7 @@ func TestWhatIsForgottenIsNotReadAgain(t *testing.T) {
 	root := s.Compose(fake.Post{User: fake.Admin, Text: "secret root"})
 	s.Compose(fake.Post{User: fake.Admin, Thread: root.TS, Text: "secret reply"})
 	s.Compose(fake.Post{Thread: root.TS, Text: "kept"})
-	must(t, b.Engine.Forgotten.AddOrder(t.Context(), forget.Order{Platform: "slack", Person: fake.Admin, Given: time.Now().Add(time.Second)}))
+	expect.NoError(t, b.Engine.Forgotten.AddOrder(t.Context(), forget.Order{Platform: "slack", Person: fake.Admin, Given: time.Now().Add(time.Second)}))
 	for _, given := range []arguments{{}, {Link: s.Permalink(fake.General, root.TS)}} {
 		b.lacks(b.reads(given, "kept", "have been forgotten"), "secret")
 	}

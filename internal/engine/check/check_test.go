@@ -10,8 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/engine"
 	"github.com/parley/parley/internal/engine/check"
@@ -21,6 +19,7 @@ import (
 	"github.com/parley/parley/internal/refusal"
 	"github.com/parley/parley/internal/session/locate"
 	"github.com/parley/parley/internal/store/local"
+	"github.com/parley/parley/internal/test/expect"
 	"github.com/parley/parley/internal/tools"
 	"github.com/parley/parley/internal/usage"
 )
@@ -78,51 +77,37 @@ func newBench(t *testing.T, limits usage.Limits) *bench {
 		}}
 	}
 	sets := &tools.Registry{}
-	ok(t, sets.Add(tools.BuiltIn("web", tool("look", true, true), tool("change", true, false), tool("peek", false, true))))
+	expect.NoError(t, sets.Add(tools.BuiltIn("web", tool("look", true, true), tool("change", true, false), tool("peek", false, true))))
 	backend := local.New(nil)
 	items, err := library.New(backend.Records(), nil)
-	ok(t, err)
+	expect.NoError(t, err)
 	b.Engine, err = engine.New(engine.Config{
 		Backend: backend, Library: items, Logger: slog.New(slog.DiscardHandler), ToolSets: sets, Limits: limits,
 		Models: []engine.ModelConfig{{Name: engine.DefaultModel, Streamer: namedModel{b, "default"}}, {Name: "own", Streamer: namedModel{b, "own"}}},
 		Budget: prompt.Budget{Messages: 100, Tokens: 64000}, Lease: time.Minute, Timeout: time.Minute, ToolTimeout: time.Minute, ToolRounds: 3,
 	})
-	ok(t, err)
+	expect.NoError(t, err)
 	t.Cleanup(func() { b.Close(t.Context()) })
 	saved, err := items.Save(t.Context(), admin, admin.Team, library.Draft{Kind: library.Context, Name: "desk", Text: "Be brief."})
-	ok(t, err)
+	expect.NoError(t, err)
 	b.desk = saved.Item
 	return b
-}
-
-func ok(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func equal[T any](t *testing.T, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("-want +got:\n%s", diff)
-	}
 }
 
 func (b *bench) add(saved library.Check) {
 	b.t.Helper()
 	saved.Question = "How long is my leave?"
 	_, err := b.Library.AddCheck(b.t.Context(), admin, admin.Team, b.desk, saved)
-	ok(b.t, err)
+	expect.NoError(b.t, err)
 }
 
 func (b *bench) run(request check.Request) check.Report {
 	b.t.Helper()
 	request.Context = b.desk
 	run, err := check.Prepare(b.t.Context(), b.Engine, request)
-	ok(b.t, err)
+	expect.NoError(b.t, err)
 	report, err := run.Do(b.t.Context(), nil)
-	ok(b.t, err)
+	expect.NoError(b.t, err)
 	return report
 }
 
@@ -158,19 +143,19 @@ func TestOnlyAClearVerdictOfTheJudgeCounts(t *testing.T) {
 func TestAnAnswerThatFailsOrBreaksOffIsAnError(t *testing.T) {
 	b := newBench(t, usage.Limits{})
 	b.add(library.Check{MustNot: []string{"unlimited"}})
-	equal(t, b.run(inChat(general)).Score(), "1 of 1 passed")
+	expect.Equal(t, b.run(inChat(general)).Score(), "1 of 1 passed")
 	b.answer = func(llm.Request) (llm.Reply, error) { return llm.Reply{Text: "It is", End: llm.Length}, nil }
-	equal(t, b.run(inChat(general)).Score(), "0 of 1 passed, 1 error")
+	expect.Equal(t, b.run(inChat(general)).Score(), "0 of 1 passed, 1 error")
 	b.answer = func(llm.Request) (llm.Reply, error) { return llm.Reply{}, errors.New("internal-host is down") }
 	failed := b.run(inChat(general))[0]
-	equal(t, failed.Verdict, check.Error)
-	equal(t, strings.Contains(failed.Reasons[0], "internal-host"), false)
+	expect.Equal(t, failed.Verdict, check.Error)
+	expect.Equal(t, strings.Contains(failed.Reasons[0], "internal-host"), false)
 }
 
 func TestOnlyUnattendedReadOnlyToolsRunAndNoSessionIsStored(t *testing.T) {
 	b := newBench(t, usage.Limits{})
 	_, err := b.Library.SetTools(t.Context(), admin, admin.Team, b.desk, []string{"web"})
-	ok(t, err)
+	expect.NoError(t, err)
 	b.add(library.Check{Must: []string{"done"}})
 	b.answer = func(request llm.Request) (reply llm.Reply, _ error) {
 		if request.Messages[len(request.Messages)-1].Role != llm.User {
@@ -179,11 +164,11 @@ func TestOnlyUnattendedReadOnlyToolsRunAndNoSessionIsStored(t *testing.T) {
 		for _, tool := range request.Tools {
 			reply.ToolCalls = append(reply.ToolCalls, llm.ToolCall{ID: tool.Name, Name: tool.Name, Arguments: "{}"})
 		}
-		equal(t, len(reply.ToolCalls), 3)
+		expect.Equal(t, len(reply.ToolCalls), 3)
 		return reply, nil
 	}
-	equal(t, b.run(inChat(general)).Score(), "1 of 1 passed")
-	equal(t, b.ran, []string{"look"})
+	expect.Equal(t, b.run(inChat(general)).Score(), "1 of 1 passed")
+	expect.Equal(t, b.ran, []string{"look"})
 	for listing, err := range b.Sessions.All(t.Context(), "") {
 		t.Errorf("the session %q was stored, or listing failed: %v", listing.ID, err)
 	}
@@ -203,9 +188,9 @@ func TestTheAnswerAndTheJudgeCountAgainstBudgets(t *testing.T) {
 			b := newBench(t, c.limits)
 			b.add(library.Check{Judge: "It is polite."})
 			report := b.run(c.request)
-			equal(t, []int{int(report[0].Used.Input), int(report[0].Used.Output), report.Count(check.Pass)}, []int{200, 20, 1})
-			equal(t, refusal.Is(b.run(c.request)[0].Cause, refusal.Limited), true)
-			equal(t, len(b.asked), 2)
+			expect.Equal(t, []int{int(report[0].Used.Input), int(report[0].Used.Output), report.Count(check.Pass)}, []int{200, 20, 1})
+			expect.Equal(t, refusal.Is(b.run(c.request)[0].Cause, refusal.Limited), true)
+			expect.Equal(t, len(b.asked), 2)
 		})
 	}
 }
@@ -213,25 +198,25 @@ func TestTheAnswerAndTheJudgeCountAgainstBudgets(t *testing.T) {
 func TestModelLocksHoldWhereARunStartsAndWhereAQuestionCameFrom(t *testing.T) {
 	b := newBench(t, usage.Limits{})
 	lock := func(at locate.Location, model string) {
-		ok(t, b.Library.SetChannel(t.Context(), admin, admin.Team, library.ChannelChange{Channel: at.Channel, ModelLock: &model}))
+		expect.NoError(t, b.Library.SetChannel(t.Context(), admin, admin.Team, library.ChannelChange{Channel: at.Channel, ModelLock: &model}))
 	}
 	lock(secret, "own")
 	b.add(library.Check{Judge: "It is polite."})
 	b.run(inChat(secret))
 	b.run(inChat(general))
-	equal(t, b.asked, []string{"own", "own", "default", "default"})
+	expect.Equal(t, b.asked, []string{"own", "own", "default", "default"})
 
 	_, err := b.Library.RemoveCheck(t.Context(), admin, admin.Team, b.desk, 1)
-	ok(t, err)
+	expect.NoError(t, err)
 	b.add(library.Check{Judge: "It is polite.", Channel: secret.Channel})
 	b.asked = nil
-	equal(t, b.run(inConsole()).Score(), "1 of 1 passed")
+	expect.Equal(t, b.run(inConsole()).Score(), "1 of 1 passed")
 	other := inConsole()
 	other.Model = engine.DefaultModel
-	equal(t, b.run(other)[0].Verdict, check.Error)
+	expect.Equal(t, b.run(other)[0].Verdict, check.Error)
 	lock(general, engine.DefaultModel)
-	equal(t, b.run(inChat(general))[0].Verdict, check.Error)
-	equal(t, b.asked, []string{"own", "own"})
+	expect.Equal(t, b.run(inChat(general))[0].Verdict, check.Error)
+	expect.Equal(t, b.asked, []string{"own", "own"})
 }
 
 func TestARunNeedsAnEditorInTheAudience(t *testing.T) {
@@ -240,13 +225,13 @@ func TestARunNeedsAnEditorInTheAudience(t *testing.T) {
 		_, err := check.Prepare(t.Context(), b.Engine, check.Request{Actor: actor, At: general, Context: b.desk})
 		return err
 	}
-	equal(t, errors.Is(prepare(admin), check.ErrNoChecks), true)
+	expect.Equal(t, errors.Is(prepare(admin), check.ErrNoChecks), true)
 	b.add(library.Check{Must: []string{"25"}})
 	member := admin
 	member.Role = library.Member
-	equal(t, refusal.Is(prepare(member), refusal.Forbidden), true)
-	ok(t, prepare(admin))
+	expect.Equal(t, refusal.Is(prepare(member), refusal.Forbidden), true)
+	expect.NoError(t, prepare(admin))
 	_, err := b.Library.SetAudience(t.Context(), admin, admin.Team, b.desk, library.Audience{{Platform: "slack", ID: "C2"}})
-	ok(t, err)
-	equal(t, refusal.Is(prepare(admin), refusal.Forbidden), true)
+	expect.NoError(t, err)
+	expect.Equal(t, refusal.Is(prepare(admin), refusal.Forbidden), true)
 }

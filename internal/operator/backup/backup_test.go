@@ -14,6 +14,7 @@ import (
 
 	"github.com/parley/parley/internal/store"
 	"github.com/parley/parley/internal/store/queue"
+	"github.com/parley/parley/internal/test/expect"
 	"github.com/parley/parley/internal/test/fakes"
 )
 
@@ -23,7 +24,7 @@ func backUp(t *testing.T, from store.Backend) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "parley.backup")
 	_, err := Write(t.Context(), from, path, quiet)
-	must(t, err)
+	expect.NoError(t, err)
 	return path
 }
 
@@ -44,7 +45,7 @@ func TestAnInstallationMovesToRedisAndBackWithNothingLost(t *testing.T) {
 	want := contents(t, from)
 	for _, to := range []store.Backend{newRedis(t), newSQLite(t)} {
 		totals, err := Restore(t.Context(), to, backUp(t, from), false, quiet)
-		must(t, err)
+		expect.NoError(t, err)
 		equal(t, totals, Totals{Sessions: 2*pageSize + 1, Records: 2*pageSize + 1, Waiting: 2, Expiring: 6})
 		equal(t, contents(t, to), want)
 		equal(t, offer(t, to, "answered"), queue.Duplicate)
@@ -60,7 +61,7 @@ func TestRestoreOverwritesOnlyWhenTold(t *testing.T) {
 		}
 	}
 	for _, to := range []store.Backend{newSQLite(t), newRedis(t)} {
-		must(t, restore(t, to, path, false))
+		expect.NoError(t, restore(t, to, path, false))
 		want := contents(t, to)
 		for _, meddle := range []func(store.Backend) error{
 			func(b store.Backend) error {
@@ -68,14 +69,14 @@ func TestRestoreOverwritesOnlyWhenTold(t *testing.T) {
 			},
 			change("000", `"edited"`), change("050 added", `1`), change("added at the end", `1`),
 		} {
-			must(t, meddle(to))
-			must(t, to.Sessions().Delete(t.Context(), "000", version(t, to, "000")))
+			expect.NoError(t, meddle(to))
+			expect.NoError(t, to.Sessions().Delete(t.Context(), "000", version(t, to, "000")))
 			changed := contents(t, to)
 			if err := restore(t, to, path, false); !errors.Is(err, ErrOccupied) {
 				t.Fatalf("got %v", err)
 			}
 			equal(t, contents(t, to), changed)
-			must(t, restore(t, to, path, true))
+			expect.NoError(t, restore(t, to, path, true))
 			equal(t, contents(t, to), want)
 		}
 	}
@@ -93,7 +94,7 @@ func TestAnInterruptedRestoreCanBeRunAgain(t *testing.T) {
 	})
 	refused(t, err, "run the restore again")
 	for range 2 {
-		must(t, restore(t, to, path, false))
+		expect.NoError(t, restore(t, to, path, false))
 		equal(t, contents(t, to), contents(t, from))
 	}
 }
@@ -108,23 +109,23 @@ func TestAMessageAnsweredDuringTheBackupIsNotLost(t *testing.T) {
 			finish(t, from, "first")
 		}
 	})
-	must(t, err)
-	must(t, restore(t, to, path, false))
+	expect.NoError(t, err)
+	expect.NoError(t, restore(t, to, path, false))
 	outcome, err := to.Queue().Outcome(t.Context(), "first")
-	must(t, err)
+	expect.NoError(t, err)
 	equal(t, outcome, queue.OutcomeQueued)
 }
 
 // edited returns a backup with a sound checksum and other text.
 func edited(t *testing.T, backup []byte, edit func(string) string) []byte {
 	unpacked, err := gzip.NewReader(bytes.NewReader(backup))
-	must(t, err)
+	expect.NoError(t, err)
 	text, err := io.ReadAll(unpacked)
-	must(t, err)
+	expect.NoError(t, err)
 	var out bytes.Buffer
 	packed := gzip.NewWriter(&out)
 	_, err = io.WriteString(packed, edit(string(text)))
-	must(t, errors.Join(err, packed.Close()))
+	expect.NoError(t, errors.Join(err, packed.Close()))
 	return out.Bytes()
 }
 
@@ -133,10 +134,10 @@ func TestABadFileIsRefusedBeforeAnythingIsWritten(t *testing.T) {
 	path, to := backUp(t, filled(t, newSQLite(t), 3)), newSQLite(t)
 	empty := contents(t, to)
 	sound, err := os.ReadFile(path)
-	must(t, err)
+	expect.NoError(t, err)
 	try := func(content []byte, cause string) {
 		t.Helper()
-		must(t, os.WriteFile(path, content, 0o600))
+		expect.NoError(t, os.WriteFile(path, content, 0o600))
 		refused(t, restore(t, to, path, true), cause)
 	}
 	for length := range sound {
@@ -163,7 +164,7 @@ func TestABackupIsPrivateAndReplacesOnlyABackupAndOnlyWhenWhole(t *testing.T) {
 	from := filled(t, newSQLite(t), 3)
 	path := backUp(t, from)
 	earlier, err := os.ReadFile(path)
-	must(t, err)
+	expect.NoError(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	_, err = Write(ctx, from, path, func(string, Totals) { cancel() })
@@ -173,14 +174,14 @@ func TestABackupIsPrivateAndReplacesOnlyABackupAndOnlyWhenWhole(t *testing.T) {
 	files, _ := os.ReadDir(filepath.Dir(path))
 	equal(t, len(files), 1)
 
-	must(t, os.Chmod(path, 0o644))
+	expect.NoError(t, os.Chmod(path, 0o644))
 	_, err = Write(t.Context(), from, path, quiet)
-	must(t, err)
+	expect.NoError(t, err)
 	if info, _ := os.Stat(path); runtime.GOOS != "windows" {
 		equal(t, info.Mode(), 0o600)
 	}
 
-	must(t, os.WriteFile(path, []byte("SQLite format 3"), 0o600))
+	expect.NoError(t, os.WriteFile(path, []byte("SQLite format 3"), 0o600))
 	_, err = Write(t.Context(), from, path, quiet)
 	refused(t, err, "is not a backup")
 	_, err = Write(t.Context(), from, filepath.Dir(path), quiet)

@@ -12,6 +12,7 @@ import (
 	goredis "github.com/redis/go-redis/v9"
 
 	"github.com/parley/parley/internal/store"
+	"github.com/parley/parley/internal/test/expect"
 	fakeredis "github.com/parley/parley/internal/test/fakes/redis"
 )
 
@@ -23,24 +24,24 @@ func TestFormat1StillOpens(t *testing.T) {
 	for name, open := range map[string]func(*testing.T) store.Backend{
 		"backup": func(t *testing.T) store.Backend {
 			b := newSQLite(t)
-			must(t, restore(t, b, "testdata/format1.backup", false))
+			expect.NoError(t, restore(t, b, "testdata/format1.backup", false))
 			return b
 		},
 		"SQLite": func(t *testing.T) store.Backend {
 			path := filepath.Join(t.TempDir(), "parley.db")
-			must(t, os.WriteFile(path, unpack(t, "format1.db.gz"), 0o600))
+			expect.NoError(t, os.WriteFile(path, unpack(t, "format1.db.gz"), 0o600))
 			return sqliteAt(t, path)
 		},
 		"Redis": func(t *testing.T) store.Backend {
 			var dumps map[string][]byte // each key's DUMP
-			must(t, json.Unmarshal(unpack(t, "format1.redis.json.gz"), &dumps))
+			expect.NoError(t, json.Unmarshal(unpack(t, "format1.redis.json.gz"), &dumps))
 			url := fakeredis.Start(t).URL()
 			options, err := goredis.ParseURL(url)
-			must(t, err)
+			expect.NoError(t, err)
 			client := goredis.NewClient(options)
 			defer client.Close()
 			for key, dump := range dumps {
-				must(t, client.Restore(t.Context(), key, time.Hour, string(dump)).Err())
+				expect.NoError(t, client.Restore(t.Context(), key, time.Hour, string(dump)).Err())
 			}
 			return redisAt(t, url)
 		},
@@ -52,11 +53,11 @@ func TestFormat1StillOpens(t *testing.T) {
 func unpack(t *testing.T, name string) []byte {
 	t.Helper()
 	file, err := os.Open(filepath.Join("testdata", name))
-	must(t, err)
+	expect.NoError(t, err)
 	defer file.Close()
 	unpacked, err := gzip.NewReader(file)
-	must(t, err)
+	expect.NoError(t, err)
 	content, err := io.ReadAll(unpacked)
-	must(t, err)
+	expect.NoError(t, err)
 	return content
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/parley/parley/internal/store"
 	"github.com/parley/parley/internal/store/queue"
+	"github.com/parley/parley/internal/test/expect"
 	fakeredis "github.com/parley/parley/internal/test/fakes/redis"
 	"github.com/parley/parley/sessionstore"
 	"github.com/parley/parley/sessionstore/redis"
@@ -23,13 +24,6 @@ const (
 	awkwardJSON = "{\"n\": 9007199254740993,\n\"s\":\"<é\xff>\"}"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func equal[T any](t *testing.T, got, want T) {
 	t.Helper()
 	if diff := cmp.Diff(want, got); diff != "" {
@@ -39,8 +33,8 @@ func equal[T any](t *testing.T, got, want T) {
 
 func opened(t *testing.T, opened sessionstore.StoreCloser, err error) store.Backend {
 	t.Helper()
-	must(t, err)
-	t.Cleanup(func() { must(t, opened.Close()) })
+	expect.NoError(t, err)
+	t.Cleanup(func() { expect.NoError(t, opened.Close()) })
 	return opened.(store.Backend)
 }
 
@@ -64,7 +58,7 @@ func offer(t *testing.T, b store.Backend, id string) queue.Admission {
 	admission, err := b.Queue().Enqueue(t.Context(), queue.Offer{
 		Lane: "slack", Session: awkwardID, Entry: queue.Entry{ID: id, Payload: []byte(awkwardJSON)}, SessionDepth: 9, TotalDepth: 9,
 	})
-	must(t, err)
+	expect.NoError(t, err)
 	return admission
 }
 
@@ -72,7 +66,7 @@ func acquire(t *testing.T, b store.Backend) queue.Hold {
 	t.Helper()
 	hold := queue.Hold{Session: awkwardID, Token: "token"}
 	held, err := b.Queue().Acquire(t.Context(), hold, time.Minute)
-	must(t, err)
+	expect.NoError(t, err)
 	equal(t, held, true)
 	return hold
 }
@@ -80,13 +74,13 @@ func acquire(t *testing.T, b store.Backend) queue.Hold {
 func finish(t *testing.T, b store.Backend, id string) {
 	t.Helper()
 	_, err := b.Queue().Finish(t.Context(), acquire(t, b), map[string]string{id: "delivered in full"})
-	must(t, err)
+	expect.NoError(t, err)
 }
 
 func version(t *testing.T, b store.Backend, id string) int64 {
 	t.Helper()
 	view, err := b.Sessions().Read(t.Context(), id, "", 0)
-	must(t, err)
+	expect.NoError(t, err)
 	return view.Version
 }
 
@@ -95,32 +89,32 @@ func version(t *testing.T, b store.Backend, id string) int64 {
 func fillLasting(t *testing.T, b store.Backend, n int) {
 	t.Helper()
 	ctx, value := t.Context(), json.RawMessage(awkwardJSON)
-	must(t, b.Sessions().Commit(ctx, store.Commit{
+	expect.NoError(t, b.Sessions().Commit(ctx, store.Commit{
 		ID: awkwardID, Head: value, Blobs: map[string][]byte{"photo": {0, 0xff}, "empty": {}},
 		Threads: []store.ThreadChange{{Name: "main", Head: value, Append: []json.RawMessage{value, []byte("2")}}, {Name: "side", Head: value}},
 	}))
-	must(t, b.Records().Write(ctx, "library/T1", store.Change{Name: "catalog", Value: value}))
+	expect.NoError(t, b.Records().Write(ctx, "library/T1", store.Change{Name: "catalog", Value: value}))
 	for i := range n {
 		name := fmt.Sprintf("%03d", i)
-		must(t, b.Sessions().Commit(ctx, store.Commit{ID: name, Head: fmt.Append(nil, i)}))
-		must(t, b.Records().Write(ctx, "many", store.Change{Name: name, Value: fmt.Append(nil, i)}))
+		expect.NoError(t, b.Sessions().Commit(ctx, store.Commit{ID: name, Head: fmt.Append(nil, i)}))
+		expect.NoError(t, b.Records().Write(ctx, "many", store.Change{Name: name, Value: fmt.Append(nil, i)}))
 	}
 	offer(t, b, "first")
 	offer(t, b, "second")
 	hold := acquire(t, b)
-	must(t, b.Queue().Checkpoint(ctx, hold, time.Minute, value))
-	must(t, b.Queue().Release(ctx, hold, queue.Release{}))
+	expect.NoError(t, b.Queue().Checkpoint(ctx, hold, time.Minute, value))
+	expect.NoError(t, b.Queue().Release(ctx, hold, queue.Release{}))
 }
 
 func filled(t *testing.T, b store.Backend, n int) store.Backend {
 	t.Helper()
 	offer(t, b, "answered")
 	finish(t, b, "answered")
-	must(t, b.Queue().Note(t.Context(), "noted", "not allowed"))
+	expect.NoError(t, b.Queue().Note(t.Context(), "noted", "not allowed"))
 	for _, key := range []string{"b", "c", "a"} {
-		must(t, b.Queue().SetFollow(t.Context(), queue.Follow{Lane: "slack", Key: key, Value: []byte(awkwardJSON)}))
+		expect.NoError(t, b.Queue().SetFollow(t.Context(), queue.Follow{Lane: "slack", Key: key, Value: []byte(awkwardJSON)}))
 	}
-	must(t, b.Meters().Add(t.Context(), store.Tally{ID: "1", Sheet: "usage", Deltas: map[string]int64{"tokens": 7}, TTL: time.Hour}))
+	expect.NoError(t, b.Meters().Add(t.Context(), store.Tally{ID: "1", Sheet: "usage", Deltas: map[string]int64{"tokens": 7}, TTL: time.Hour}))
 	fillLasting(t, b, n)
 	return b
 }
@@ -130,20 +124,20 @@ func contents(t *testing.T, b store.Backend) (lines []string) {
 	t.Helper()
 	ctx := t.Context()
 	add := func(value any, err error) {
-		must(t, err)
+		expect.NoError(t, err)
 		lines = append(lines, fmt.Sprintf("%q", value))
 	}
 	listings, err := b.Sessions().List(ctx, "", "", 1000)
-	must(t, err)
+	expect.NoError(t, err)
 	for _, listing := range listings {
 		snapshot, err := b.Get(ctx, listing.ID)
 		add(listing.ID+string(snapshot.Data), err)
 	}
 	tables, err := b.Records().Tables(ctx)
-	must(t, err)
+	expect.NoError(t, err)
 	for _, table := range tables {
 		records, err := b.Records().Scan(ctx, table, store.Span{Limit: 1000})
-		must(t, err)
+		expect.NoError(t, err)
 		for _, r := range records {
 			add([]string{table, r.Name, string(r.Value)}, nil)
 		}

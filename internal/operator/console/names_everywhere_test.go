@@ -9,7 +9,6 @@ import (
 	"github.com/parley/parley/internal/library"
 	"github.com/parley/parley/internal/session"
 	fakemcp "github.com/parley/parley/internal/test/fakes/mcp"
-	fakemodel "github.com/parley/parley/internal/test/fakes/model"
 	fakeslack "github.com/parley/parley/internal/test/fakes/slack"
 )
 
@@ -77,13 +76,7 @@ func TestATranscriptHasOneNameForAToolAndTheApproversCurrentName(t *testing.T) {
 func TestOnlyWhoeverWasAskedDecidesInThePlayground(t *testing.T) {
 	desk := fakemcp.New(t, fakemcp.Options{})
 	c := newCompany(t, append(desk.Environ("DESK"), "PARLEY_MCP_DESK_TEAMS="+fakeslack.TeamID)...)
-	c.model.Handle(func(call *fakemodel.Call) {
-		if last := call.Request.Messages[len(call.Request.Messages)-1]; last.Role == "tool" {
-			call.Text("Told.")
-		} else {
-			call.Tools(fakemodel.OpenAI, fakemodel.ToolCall{Name: "desk__write", Arguments: `{"key":"a"}`})
-		}
-	})
+	c.model.Handle(writeToDeskOnce)
 	must(c.operator(team).SetTools(t.Context(), "desk", "desk"))
 	id, stream := c.person(fakeslack.Admin).openRequest(t.Context())
 	c.person(grantee).decide(id, "deny").is(http.StatusConflict, "someone else")

@@ -109,16 +109,19 @@ func TestAPersonsPlaygroundHoldsToGrantsAudiencesAndModels(t *testing.T) {
 	admin.try("context", "payroll", "text", "A draft.").is(http.StatusOK, "audience")
 }
 
+// writeToDeskOnce is a model that calls a tool, and answers once it has the result.
+func writeToDeskOnce(call *fakemodel.Call) {
+	if last := call.Request.Messages[len(call.Request.Messages)-1]; last.Role == "tool" {
+		call.Text("Told.")
+	} else {
+		call.Tools(fakemodel.OpenAI, fakemodel.ToolCall{Name: "desk__write", Arguments: `{"key":"a"}`})
+	}
+}
+
 func TestOnlyAnApproverIsAskedInThePlayground(t *testing.T) {
 	server := fakemcp.New(t, fakemcp.Options{})
 	c := newCompany(t, append(server.Environ("DESK"), "PARLEY_MCP_DESK_TEAMS="+fakeslack.TeamID, "PARLEY_MCP_DESK_APPROVERS="+fakeslack.Admin)...)
-	c.model.Handle(func(call *fakemodel.Call) {
-		if last := call.Request.Messages[len(call.Request.Messages)-1]; last.Role == "tool" {
-			call.Text("Told.")
-		} else {
-			call.Tools(fakemodel.OpenAI, fakemodel.ToolCall{Name: "desk__write", Arguments: `{"key":"a"}`})
-		}
-	})
+	c.model.Handle(writeToDeskOnce)
 	must(c.operator(team).SetTools(t.Context(), "desk", "desk"))
 	c.person(grantee).try("context", "desk").is(http.StatusOK, "not among this tool's approvers").lacks(`"consent"`)
 	equal(t, server.Calls(), nil)

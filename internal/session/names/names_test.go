@@ -14,16 +14,10 @@ import (
 	"github.com/parley/parley/internal/store"
 	"github.com/parley/parley/internal/store/dryrun"
 	"github.com/parley/parley/internal/store/local"
+	"github.com/parley/parley/internal/test/expect"
 	"github.com/parley/parley/internal/test/rig"
 	"github.com/parley/parley/sessionstore/memory"
 )
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func meeting(workspace, channel, name string) names.Meeting {
 	at := locate.Rules{}.Locate("slack", adapters.Place{Workspace: workspace, Channel: channel, Direct: name == ""}, true)
@@ -48,14 +42,14 @@ func (c *counted) Write(ctx context.Context, table string, changes ...store.Chan
 func TestANameIsWrittenOnlyWhenNewOrChanged(t *testing.T) {
 	records := &counted{Records: local.New(memory.New()).Records()}
 	directory, met := names.New(records), meeting("T1", "C1", "general")
-	check(t, directory.Meet(t.Context(), met))
-	check(t, directory.Meet(t.Context(), met))
-	check(t, names.New(records).Meet(t.Context(), met))
+	expect.NoError(t, directory.Meet(t.Context(), met))
+	expect.NoError(t, directory.Meet(t.Context(), met))
+	expect.NoError(t, names.New(records).Meet(t.Context(), met))
 	rig.Equal(t, "reads and writes", [2]int{records.reads, records.writes}, [2]int{2, 1})
 	met.PersonName = "Ann\x1b[2J\n\u202eLee"
-	check(t, directory.Meet(t.Context(), met))
+	expect.NoError(t, directory.Meet(t.Context(), met))
 	known, err := directory.Look(t.Context(), names.Wanted{People: []string{"slack:U1", "slack:U2"}, Channels: []string{met.At.Channel}})
-	check(t, err)
+	expect.NoError(t, err)
 	rig.Equal(t, "the names", []string{known.Person("slack:U1"), known.Person("slack:U2"), known.Place(met.At.Channel)}, []string{"Ann[2J Lee", "U2", "#general"})
 	rig.Equal(t, "reads and writes", [2]int{records.reads, records.writes}, [2]int{4, 2})
 }
@@ -70,14 +64,14 @@ func TestJoinedWorkspacesAreOneTeamWithAllTheirChannels(t *testing.T) {
 	secret := meeting("T2", "C2", "Board")
 	secret.ChannelPrivate = true
 	for _, met := range []names.Meeting{meeting("T1", "C1", "art"), secret, meeting("T1", "D1", ""), meeting("T11", "C3", "elsewhere")} {
-		check(t, directory.Meet(t.Context(), met))
-		check(t, directory.MeetWorkspace(t.Context(), "slack:"+met.At.Place.Workspace, "Beta", ""))
+		expect.NoError(t, directory.Meet(t.Context(), met))
+		expect.NoError(t, directory.MeetWorkspace(t.Context(), "slack:"+met.At.Place.Workspace, "Beta", ""))
 	}
 	teams, err := directory.Teams(t.Context(), joined)
-	check(t, err)
+	expect.NoError(t, err)
 	rig.Equal(t, "the teams", teams, []names.Team{{ID: "slack:T1", Name: "acme"}, {ID: "slack:T11", Name: "Beta"}})
 	channels, err := directory.Channels(t.Context(), joined, "slack:T1")
-	check(t, err)
+	expect.NoError(t, err)
 	rig.Equal(t, "the channels", channels, []names.Channel{
 		{Key: "slack:T1:D1", Private: true, Direct: true}, {Key: "slack:T1:C1", Name: "art"}, {Key: "slack:T2:C2", Name: "Board", Private: true},
 	})
@@ -104,13 +98,13 @@ func TestTheBotMeetsAPersonAndForgetMeAndRetentionRemoveTheName(t *testing.T) {
 			t.Helper()
 			r.Settle()
 			known, err := r.Bot.Engine.Names.All(t.Context())
-			check(t, err)
+			expect.NoError(t, err)
 			channel := locate.Rules{}.Locate(rig.Platform, rig.Channel, true).Channel
 			rig.Equal(t, "the names", []string{known.PersonName(rig.Platform + ":" + rig.Asker.ID), known.Place(channel)}, []string{person, "#general"})
 		}
 		expire := func(cutoff time.Time) {
 			_, err := r.Bot.Engine.Manage.Expire(t.Context(), cutoff)
-			check(t, err)
+			expect.NoError(t, err)
 		}
 		r.Say(rig.Channel, "@bot hello")
 		want("Ann")

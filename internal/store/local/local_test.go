@@ -15,6 +15,7 @@ import (
 	"github.com/parley/parley/internal/store/backendtest"
 	"github.com/parley/parley/internal/store/queue"
 	"github.com/parley/parley/internal/store/queue/queuetest"
+	"github.com/parley/parley/internal/test/expect"
 	"github.com/parley/parley/sessionstore"
 )
 
@@ -54,13 +55,6 @@ func (m *mapStore) Close() error {
 	return nil
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func commit(ctx context.Context, b store.Backend, id string, version int64) error {
 	return b.Sessions().Commit(ctx, store.Commit{ID: id, Version: version, Head: json.RawMessage(`{}`)})
 }
@@ -68,7 +62,7 @@ func commit(ctx context.Context, b store.Backend, id string, version int64) erro
 func versionOf(t *testing.T, b store.Backend, id string) int64 {
 	t.Helper()
 	view, err := b.Sessions().Read(t.Context(), id, "main", 0)
-	must(t, err)
+	expect.NoError(t, err)
 	return view.Version
 }
 
@@ -96,9 +90,9 @@ func TestDeletionOutlastsTheProcess(t *testing.T) {
 		return err
 	}
 	first := New(opened)
-	must(t, first.Sessions().Commit(ctx, store.Commit{ID: "s", Head: json.RawMessage(`"private"`)}))
-	must(t, first.Sessions().Delete(ctx, "s", 1))
-	must(t, first.Close())
+	expect.NoError(t, first.Sessions().Commit(ctx, store.Commit{ID: "s", Head: json.RawMessage(`"private"`)}))
+	expect.NoError(t, first.Sessions().Delete(ctx, "s", 1))
+	expect.NoError(t, first.Close())
 	if data := opened.snapshots["s"].Data; bytes.Contains(data, []byte("private")) || opened.closed {
 		t.Fatalf("the store holds %s; closed: %v", data, opened.closed)
 	}
@@ -107,23 +101,23 @@ func TestDeletionOutlastsTheProcess(t *testing.T) {
 	if _, err := second.Get(ctx, "s"); !errors.Is(err, sessionstore.ErrNotFound) {
 		t.Fatalf("got %v, want ErrNotFound", err)
 	}
-	must(t, commit(ctx, second, "s", 0))
+	expect.NoError(t, commit(ctx, second, "s", 0))
 	if seen, stored := versionOf(t, second, "s"), opened.snapshots["s"].Version; seen != 1 || stored != 3 {
 		t.Fatalf("version %d, stored as %d; want 1 and 3", seen, stored)
 	}
 	third := New(opened)
-	must(t, commit(ctx, third, "s", versionOf(t, third, "s")))
+	expect.NoError(t, commit(ctx, third, "s", versionOf(t, third, "s")))
 }
 
 func TestListCoversTheSessionsSeen(t *testing.T) {
 	store := newMapStore()
-	must(t, commit(t.Context(), New(store), "read", 0))
-	must(t, commit(t.Context(), New(store), "unread", 0))
+	expect.NoError(t, commit(t.Context(), New(store), "read", 0))
+	expect.NoError(t, commit(t.Context(), New(store), "unread", 0))
 	b := New(store)
 	versionOf(t, b, "read")
 	versionOf(t, b, "missing")
 	page, err := b.Sessions().List(t.Context(), "", "", 9)
-	must(t, err)
+	expect.NoError(t, err)
 	if len(page) != 1 || page[0].ID != "read" {
 		t.Fatalf("listed %+v", page)
 	}
@@ -153,7 +147,7 @@ func TestUnreadableSnapshotIsNeitherEmptyNorOverwritten(t *testing.T) {
 func TestFailedSaveChangesNothing(t *testing.T) {
 	store, full := newMapStore(), errors.New("disk full")
 	b := New(store)
-	must(t, commit(t.Context(), b, "s", 0))
+	expect.NoError(t, commit(t.Context(), b, "s", 0))
 	store.onSave = func(*sessionstore.Snapshot) error { return full }
 	for _, err := range []error{commit(t.Context(), b, "s", 1), b.Sessions().Delete(t.Context(), "s", 1)} {
 		if !errors.Is(err, full) {
@@ -161,7 +155,7 @@ func TestFailedSaveChangesNothing(t *testing.T) {
 		}
 	}
 	page, err := b.Sessions().List(t.Context(), "", "", 9)
-	must(t, err)
+	expect.NoError(t, err)
 	if len(page) != 1 || page[0].Version != 1 || versionOf(t, b, "s") != 1 {
 		t.Fatalf("listed %+v", page)
 	}
@@ -179,7 +173,7 @@ func TestSlowSaveHoldsUpOnlyItsSession(t *testing.T) {
 		b := New(store)
 		go func() { saved <- commit(t.Context(), b, "slow", 0) }()
 		synctest.Wait()
-		must(t, commit(t.Context(), b, "other", 0))
+		expect.NoError(t, commit(t.Context(), b, "other", 0))
 
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
@@ -187,7 +181,7 @@ func TestSlowSaveHoldsUpOnlyItsSession(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 		close(proceed)
-		must(t, <-saved)
+		expect.NoError(t, <-saved)
 		if locks := b.Sessions().(*sessions).locks; len(locks) != 0 {
 			t.Errorf("%d locks are left", len(locks))
 		}
