@@ -31,12 +31,9 @@ func (h scheduleCommands) add(ctx context.Context, c *call) (Result, error) {
 		return Result{}, err
 	}
 	place := c.at.Place
-	draft := schedule.Draft{
-		Place: place, InPlace: place.Thread == "" && !place.Direct && !c.at.OpensThreads,
-		Rule: rule, Text: c.args["text"], Request: c.request.Message,
-	}
-	if installed := c.request.Adapter.Installed; installed != nil {
-		draft.Installation = installed.Installation()
+	draft := schedule.Draft{Rule: rule, Text: c.args["text"], Request: c.request.Message}
+	if err := draft.PostIn(ctx, c.request.Adapter, place, c.caller.ID); err != nil {
+		return Result{}, err
 	}
 	s, err := h.book.Add(ctx, c.actor(), draft)
 	if err != nil {

@@ -2,7 +2,6 @@ package console
 
 import (
 	"context"
-	"errors"
 
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/chat/schedule"
@@ -25,39 +24,29 @@ func placeDraft(v *visit, draft *schedule.Draft, typed string) error {
 	}
 	ctx, cancel := context.WithTimeout(v.ctx, readershipPatience)
 	defer cancel()
-	_, draft.Place, _ = placeOf(channel.Key)
-	adapter, err := appIn(ctx, v, draft.Place)
+	_, place, _ := placeOf(channel.Key)
+	adapter, err := chooseApp(ctx, v, draft, place)
 	if err != nil {
 		return err
 	}
-	if adapter.Installed != nil {
-		draft.Installation = adapter.Installed.Installation()
-	}
-	if draft.InPlace, err = adapter.StaysInPlace(ctx, draft.Place); err != nil {
-		return err
-	}
-	return meetChannel(ctx, v, adapter, draft.Place)
+	return meetChannel(ctx, v, adapter, place)
 }
 
-// appIn returns an app that can read a channel along with the visitor. Of several in one
-// workspace, only some may be in a private channel.
-func appIn(ctx context.Context, v *visit, place adapters.Place) (*platform.Adapter, error) {
-	var failures error
+// chooseApp gives a draft to an app that can post its runs. Of several in one workspace, only
+// some may be in a private channel.
+func chooseApp(ctx context.Context, v *visit, draft *schedule.Draft, place adapters.Place) (*platform.Adapter, error) {
+	var failure error = refusal.New(refusal.Forbidden, "You or the bot can no longer read that channel.")
 	for _, serving := range platform.Serving(v.Adapters, v.visitor.Platform, place.Workspace) {
 		adapter := platform.WithAbilities(serving)
-		if adapter.Browser == nil {
-			continue
-		}
-		readers, err := adapter.Browser.Readership(ctx, place, v.visitor.Person.ID)
-		if err == nil && readers.Person {
+		err := draft.PostIn(ctx, adapter, place, v.visitor.Person.ID)
+		if err == nil {
 			return adapter, nil
 		}
-		failures = errors.Join(failures, err)
+		if _, refused := refusal.From(failure); refused { // an app that could not be asked may be the right one
+			failure = err
+		}
 	}
-	if failures != nil {
-		return nil, failures
-	}
-	return nil, refusal.New(refusal.Forbidden, "You or the bot can no longer read that channel.")
+	return nil, failure
 }
 
 // meetChannel stores the name of a channel that was given by its ID, so that the list has it.
