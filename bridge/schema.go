@@ -69,7 +69,7 @@ func stateSchema[S any]() (*state.Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	loosen(schema)
+	allowMissingAndNull(schema)
 	schema.Type = "object"
 	schema.Types = nil
 	source, err := json.Marshal(schema)
@@ -79,8 +79,8 @@ func stateSchema[S any]() (*state.Schema, error) {
 	return state.Parse(source)
 }
 
-// loosen admits what encoding/json does: a missing field, and null for a nil map.
-func loosen(schema *jsonschema.Schema) {
+// allowMissingAndNull admits what encoding/json does: a missing field, and null for a nil map.
+func allowMissingAndNull(schema *jsonschema.Schema) {
 	if schema == nil {
 		return
 	}
@@ -90,8 +90,8 @@ func loosen(schema *jsonschema.Schema) {
 		schema.Types = []string{"null", "object"}
 	}
 	for _, property := range schema.Properties {
-		loosen(property)
+		allowMissingAndNull(property)
 	}
-	loosen(schema.Items)
-	loosen(schema.AdditionalProperties)
+	allowMissingAndNull(schema.Items)
+	allowMissingAndNull(schema.AdditionalProperties)
 }

@@ -12,8 +12,8 @@ const maxFormerNames = 20
 // built-in one makes. Budgets go by it, so that neither change renews one.
 func (i Item) Lineage() string { return cmp.Or(i.Ancestor, i.ID) }
 
-// descend makes a new item go on with the lineage of the original that it hides, if any.
-func (s *Shelf) descend(item *Item) {
+// inheritLineage makes a new item go on with the lineage of the original that it hides, if any.
+func (s *Shelf) inheritLineage(item *Item) {
 	for _, original := range s.live(item.Kind, item.Name) {
 		if original.Name == item.Name && s.hides(*item, original) {
 			item.Ancestor = original.Lineage()

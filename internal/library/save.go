@@ -49,7 +49,7 @@ func (l *Library) Save(ctx context.Context, actor Actor, team string, draft Draf
 	err = l.update(ctx, actor, team, func(c *change) (err error) {
 		aimed := draft
 		if draft.ID != "" {
-			if aimed, err = c.aim(ctx, draft); err != nil {
+			if aimed, err = c.resolveDraftID(ctx, draft); err != nil {
 				return err
 			}
 		}
@@ -125,7 +125,7 @@ func (c *change) create(kind Kind, name string, equipment Equipment) (Item, erro
 	}
 	item := Item{ID: rand.Text()[:16], Kind: kind, Name: name, Source: sourceOf(c.shelf.team), Unshared: c.shelf.team == Global, Equipment: equipment}
 	item.CopyOf = c.shelf.originalsOf(item)
-	c.shelf.descend(&item)
+	c.shelf.inheritLineage(&item)
 	c.catalog.add(item)
 	return item, nil
 }

@@ -59,9 +59,9 @@ func (c *change) needAsShown(pinned Item) error {
 	return nil
 }
 
-// aim turns a draft of the item with an ID into a draft by name. So it follows a rename,
+// resolveDraftID turns a draft of the item with an ID into a draft by name. So it follows a rename,
 // and never lands on another item that has taken the name.
-func (c *change) aim(ctx context.Context, draft Draft) (Draft, error) {
+func (c *change) resolveDraftID(ctx context.Context, draft Draft) (Draft, error) {
 	if err := checkText(draft); err != nil {
 		return draft, err
 	}

@@ -73,7 +73,7 @@ func (r *eventReader) dataOf(line []byte) []byte {
 // drain reads a finished body to its end, so that the connection is used again.
 func (r *eventReader) drain() {
 	if r.sawDone {
-		r.watch.hurry(drainWait)
+		r.watch.setHardDeadline(drainWait)
 		_, _ = io.CopyN(io.Discard, r.body, maxErrorBody) // a failure costs only the connection
 	}
 }
@@ -113,8 +113,8 @@ func (w *watchdog) pause() {
 	}
 }
 
-// hurry sets a deadline that keep-alives do not extend.
-func (w *watchdog) hurry(within time.Duration) {
+// setHardDeadline sets a deadline that keep-alives do not extend.
+func (w *watchdog) setHardDeadline(within time.Duration) {
 	w.hurried = true
 	w.timer.Reset(min(within, w.limit))
 }

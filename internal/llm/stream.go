@@ -33,7 +33,7 @@ func readStream(events *eventReader, decoder decoder, answer *assembler) error {
 	for answer.end != Endless {
 		switch err := readChunk(events, decoder, answer); {
 		case err == nil && answer.ended:
-			events.watch.hurry(usageWait)
+			events.watch.setHardDeadline(usageWait)
 		case err == nil:
 		case answer.ended, errors.Is(err, io.EOF) && events.sawDone:
 			return nil

@@ -61,6 +61,7 @@ func split(doc *document) []string {
 	return pieces
 }
 
+// glue marks a range of bytes as one that a split should not part.
 func (s *splitter) glue(start, end int) {
 	for i := start; i < end; i++ {
 		s.glued[i] = true

@@ -17,7 +17,7 @@ import (
 const (
 	table = "budget notices"
 	// gatherTime is the least time between two notices about users and channels alone, of
-	// which a team has hundreds. In a budget's lastCall they wait no longer.
+	// which a team has hundreds. A budget that renews within lastCall is told of without that wait.
 	gatherTime = 4 * time.Hour
 	lastCall   = 5 * interval
 	// patience is how long a notice is tried. It is well within the queue's memory of IDs.
@@ -43,8 +43,8 @@ func markOf(b usage.Budget) string {
 	return entry.Ref(fmt.Sprintf("%s %s %s %d %d", b.Holder.Kind, b.Holder.ID, b.Measure, b.Size, b.Renews.Unix()))
 }
 
-// news returns the budgets to tell of now, which is all that are untold or none.
-func (r record) news(nearlyUsed []usage.Budget, now time.Time) []usage.Budget {
+// dueForNotice returns the budgets to tell of now, which is all that are untold or none.
+func (r record) dueForNotice(nearlyUsed []usage.Budget, now time.Time) []usage.Budget {
 	untold := slices.DeleteFunc(slices.Clone(nearlyUsed), func(b usage.Budget) bool {
 		_, told := r.Told[markOf(b)]
 		return told
@@ -59,15 +59,16 @@ func (r record) news(nearlyUsed []usage.Budget, now time.Time) []usage.Budget {
 	return untold
 }
 
-// tell takes a team's record one step further, or both if it can.
+// tell stores a notice of the budgets that are due for one, and then queues it for each admin.
+// A notice that an earlier call stored and did not queue comes first.
 func (w *Watcher) tell(ctx context.Context, team string, nearlyUsed []usage.Budget) error {
 	r, version, err := store.Get[record](ctx, w.Due.Records, table, w.recordPrefix()+team)
 	if err != nil {
 		return err
 	}
 	now := time.Now()
-	if news := r.news(nearlyUsed, now); r.Unqueued == nil && len(news) > 0 {
-		r.note(news, w.word(ctx, team, news), now)
+	if news := r.dueForNotice(nearlyUsed, now); r.Unqueued == nil && len(news) > 0 {
+		r.markTold(news, w.noticeText(ctx, team, news), now)
 		if err := w.save(ctx, team, r, version); err != nil {
 			return err
 		}
@@ -89,7 +90,7 @@ func (w *Watcher) tell(ctx context.Context, team string, nearlyUsed []usage.Budg
 	return w.save(ctx, team, r, version)
 }
 
-func (r *record) note(news []usage.Budget, text string, now time.Time) {
+func (r *record) markTold(news []usage.Budget, text string, now time.Time) {
 	if r.dropRenewed(now) == 0 {
 		r.Told = map[string]time.Time{}
 	}

@@ -14,8 +14,8 @@ import (
 // maxLines keeps a notice to one message on either platform.
 const maxLines = 12
 
-// word returns a notice in Markdown. The budgets that affect most people come first.
-func (w *Watcher) word(ctx context.Context, team string, budgets []usage.Budget) string {
+// noticeText returns a notice in Markdown. The budgets that affect most people come first.
+func (w *Watcher) noticeText(ctx context.Context, team string, budgets []usage.Budget) string {
 	widestFirst := []usage.Dimension{usage.ByTeam, usage.ByContext, usage.ByChannel, usage.ByUser}
 	listed := slices.SortedStableFunc(slices.Values(budgets), func(a, b usage.Budget) int {
 		return slices.Index(widestFirst, a.Holder.Kind) - slices.Index(widestFirst, b.Holder.Kind)

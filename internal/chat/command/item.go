@@ -25,9 +25,9 @@ func (s shelves) rename(ctx context.Context, c *call, shelf *library.Shelf, item
 		confirmation += " The configuration's default goes by name, so whoever runs Parley must change " + markdown.Code("default_context") + "."
 	}
 	if len(renamed.Shelf.Hidden(renamed.Item)) == 0 {
-		confirmation += uncovered(shelf, item)
+		confirmation += noteOnItemTakingName(shelf, item)
 	}
-	return Result{Text: confirmation + displaced(renamed.Shelf, renamed.Item)}, nil
+	return Result{Text: confirmation + noteOnDeletedNamesake(renamed.Shelf, renamed.Item)}, nil
 }
 
 func (s shelves) delete(ctx context.Context, c *call, shelf *library.Shelf, item library.Item) (Result, error) {
@@ -39,7 +39,7 @@ func (s shelves) delete(ctx context.Context, c *call, shelf *library.Shelf, item
 	if err != nil {
 		return Result{}, err
 	}
-	report := "Deleted the " + string(item.Kind) + " " + markdown.Code(item.Name) + "." + uncovered(shelf, item)
+	report := "Deleted the " + string(item.Kind) + " " + markdown.Code(item.Name) + "." + noteOnItemTakingName(shelf, item)
 	switch {
 	case deleted.Item.Fallback != library.Ref{}:
 		report += " That one now applies wherever this was in use."
@@ -49,8 +49,8 @@ func (s shelves) delete(ctx context.Context, c *call, shelf *library.Shelf, item
 	return Result{Text: report + "\n\nTo restore it, type " + rollbackLine(c, item, strconv.Itoa(item.Version)) + "."}, nil
 }
 
-// uncovered names the item that takes a name back, if there is one.
-func uncovered(shelf *library.Shelf, item library.Item) string {
+// noteOnItemTakingName names the item that takes a name back, if there is one.
+func noteOnItemTakingName(shelf *library.Shelf, item library.Item) string {
 	hidden := shelf.Hidden(item)
 	if len(hidden) == 0 {
 		return ""
@@ -114,7 +114,7 @@ func (s shelves) history(ctx context.Context, c *call) (Result, error) {
 		out.WriteString("\nIt is granted to " + listEditors(item.Editors) + ".\n")
 	}
 	if shelf.Owns(item) {
-		out.WriteString("\nRestore one with " + rollbackLine(c, item, "VERSION") + "." + displaced(shelf, item))
+		out.WriteString("\nRestore one with " + rollbackLine(c, item, "VERSION") + "." + noteOnDeletedNamesake(shelf, item))
 	}
 	return Result{Text: out.String()}, err
 }
@@ -136,8 +136,8 @@ func (s shelves) rollback(ctx context.Context, c *call) (Result, error) {
 	return Result{Text: fmt.Sprintf("Restored version %d of %s as version %d.%s", number, markdown.Code(restored.Item.Name), restored.Item.Version, describeRollback(c, restored)+describeLostFiles(c, restored))}, err
 }
 
-// displaced names the deleted item that last had this one's name, if there is one.
-func displaced(shelf *library.Shelf, item library.Item) string {
+// noteOnDeletedNamesake names the deleted item that last had this one's name, if there is one.
+func noteOnDeletedNamesake(shelf *library.Shelf, item library.Item) string {
 	former := shelf.Displaced(item)
 	if former == "" {
 		return ""

@@ -109,7 +109,7 @@ func (h writeCommands) save(ctx context.Context, c *call, shelf *library.Shelf, 
 	}
 	confirmation := fmt.Sprintf("Saved the %s %s as version %d. It applies from the next turn, wherever it is used.", saved.Kind, name, saved.Version)
 	if result.Was.ID == "" {
-		confirmation += displaced(result.Shelf, saved)
+		confirmation += noteOnDeletedNamesake(result.Shelf, saved)
 		if !c.mayShow(saved) {
 			confirmation += " Only those in its audience can use it."
 		} else if !saved.Equal(library.Equipment{}) || len(item.Tools) > 0 {

@@ -138,8 +138,8 @@ func (e Entry) MayOpenThread() bool {
 	return e.Kind == KindMessage || e.Kind == KindQuestion && !e.Unposted || e.Asks
 }
 
-// Asker is the message to reply to. It has no ID if it is not on the platform.
-func (e Entry) Asker() adapters.Message {
+// ReplyTo is the message to reply to. It has no ID if it is not on the platform.
+func (e Entry) ReplyTo() adapters.Message {
 	if e.Unposted {
 		e.Message.ID = ""
 	}

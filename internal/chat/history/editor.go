@@ -198,7 +198,8 @@ func (e *Editor) ApplyToRenamed(ctx context.Context, at locate.Location, change 
 		if err != nil {
 			return err
 		}
-		for _, at.Thread = range threads {
+		for _, thread := range threads {
+			at.Thread = thread
 			if err := e.Apply(ctx, at, change); err != nil {
 				return err
 			}

@@ -117,7 +117,7 @@ func (in *Intake) enqueue(ctx context.Context, e entry.Entry, urgent bool) (queu
 	case queue.SessionFull, queue.QueueFull:
 		in.Log.Warn("message refused: the queue is full", "message", id)
 		in.Engine.Observer.Outcome(at.Platform, queue.OutcomeFull)
-		in.sayQueueIsFull(id, in.Replies.New(at.Place, entry.Ref(id), e.Asker()), fullNotices[admission])
+		in.sayQueueIsFull(id, in.Replies.New(at.Place, entry.Ref(id), e.ReplyTo()), fullNotices[admission])
 		if e.Kind == entry.KindMessage { // it stays on screen
 			err = in.keepPosted(ctx, platform.Said{Message: e.Message})
 		}

@@ -50,9 +50,9 @@ func (r *Reply) show(ctx context.Context, text string) error {
 		case withFile && !r.hasFile():
 			err = r.sendFile(ctx, text, adapters.Person{})
 		case withFile:
-			return r.trim(ctx, len(messages))
+			return r.removePast(ctx, len(messages))
 		default:
-			return errors.Join(r.removeFile(ctx), r.trim(ctx, len(messages)))
+			return errors.Join(r.removeFile(ctx), r.removePast(ctx, len(messages)))
 		}
 		if err != nil {
 			return err
@@ -75,8 +75,8 @@ func (r *Reply) firstDifference(messages []string) (i int, next content) {
 	return len(messages), content{}
 }
 
-// trim removes the messages past the first keep, as far as the platform allows.
-func (r *Reply) trim(ctx context.Context, keep int) error {
+// removePast removes the messages past the first keep, as far as the platform allows.
+func (r *Reply) removePast(ctx context.Context, keep int) error {
 	for last := len(r.Posted.Pieces) - 1; last >= keep; last-- {
 		if err := r.remove(ctx, last); IsRefused(err) {
 			r.sender.Log.Warn("could not remove a surplus message", "ref", r.Ref, "error", err)

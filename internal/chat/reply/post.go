@@ -66,7 +66,7 @@ func (r *Reply) put(ctx context.Context, i int, next content) (err error) {
 		*p = piece{Round: p.Round + 1, Unsent: true}
 		return errors.Join(err, r.checkpoint(ctx))
 	case errors.Is(err, adapters.ErrTooLong):
-		return errors.Join(r.shrink(next.text, err), r.checkpoint(ctx))
+		return errors.Join(r.halvePieceLimit(next.text, err), r.checkpoint(ctx))
 	case !IsRateLimited(err) && !p.Unsent: // the call may have taken effect
 		p.shown = content{}
 		p.unsure = true
@@ -85,8 +85,8 @@ func (r *Reply) postOf(i int, text string) adapters.Post {
 	}
 }
 
-// shrink halves the size of pieces after the platform refused one.
-func (r *Reply) shrink(refused string, err error) error {
+// halvePieceLimit halves the size of pieces after the platform refused one.
+func (r *Reply) halvePieceLimit(refused string, err error) error {
 	size := utf8.RuneCountInString(refused)
 	if r.Posted.Limit > 0 {
 		size = min(size, r.Posted.Limit)

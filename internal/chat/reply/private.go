@@ -28,7 +28,7 @@ func (r *Reply) Whisper(ctx context.Context, text string) error {
 		for r.Posted.Whispered < len(pieces) && (r.Posted.Whispered == 0 || !r.isStopped()) {
 			err := r.whisper(ctx, r.Place, pieces[r.Posted.Whispered])
 			if errors.Is(err, adapters.ErrTooLong) {
-				err = r.shrink(pieces[r.Posted.Whispered], err)
+				err = r.halvePieceLimit(pieces[r.Posted.Whispered], err)
 				r.Posted.Whispered = 0
 			}
 			if err != nil {

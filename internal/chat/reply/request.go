@@ -57,7 +57,7 @@ func (r *Reply) showRequest(ctx context.Context, soFar string, request consent.R
 	if len(messages) > platform.MaxMessages {
 		return consent.Shown{}, errRequestTooLong
 	}
-	if err := r.trim(ctx, len(messages)); err != nil {
+	if err := r.removePast(ctx, len(messages)); err != nil {
 		return consent.Shown{}, err
 	}
 	last := len(messages) - 1

@@ -29,7 +29,7 @@ type Book struct {
 	Records store.Records
 	Library *library.Library
 	Teams   locate.Teams
-	// MinGap, if set, takes the place of the constant.
+	// MinGap, if set, takes the place of the constant. The fault suite needs runs closer together.
 	MinGap time.Duration
 }
 

@@ -65,7 +65,7 @@ func (b *requestBuilder) addFiles(ctx context.Context, attempt *engine.Attempt, 
 		if shared.earlier == nil {
 			b.attach(shared, files...)
 		} else {
-			earlier = append(earlier, shared.earlier.carrying(files))
+			earlier = append(earlier, shared.earlier.withOnlyFiles(files))
 		}
 	}
 	for _, shared := range excess {

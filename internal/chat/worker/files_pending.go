@@ -19,9 +19,9 @@ type earlierMessage struct {
 	turn string
 }
 
-// carrying returns a message with only some files of this one. It has the same identity
+// withOnlyFiles returns a message with only some files of this one. It has the same identity
 // and author, so whatever removes the original removes it too.
-func (m earlierMessage) carrying(files []session.File) session.Message {
+func (m earlierMessage) withOnlyFiles(files []session.File) session.Message {
 	return session.Message{Role: session.User, ID: m.ID, Author: m.Author, Sent: m.Sent, Edited: m.Edited, Heard: true, Files: files}
 }
 

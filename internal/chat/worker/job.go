@@ -59,7 +59,7 @@ func (w *Worker) newJob(held *lease.Lease, log *slog.Logger, waiting []entry.Ent
 		spared := j.attemptsPastCap() > 0 && e.ID != j.anchor.ID && !slices.Contains(progress.Tried, e.ID)
 		return spared || j.isForOtherBot(e)
 	})
-	j.reply = w.Replies.New(j.at.Place, entry.Ref(j.anchor.ID), j.anchor.Asker())
+	j.reply = w.Replies.New(j.at.Place, entry.Ref(j.anchor.ID), j.anchor.ReplyTo())
 	if progress.Request != nil {
 		j.reply.Turn = progress.Request.Turn
 	}

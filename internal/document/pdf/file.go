@@ -93,7 +93,7 @@ func (f *file) readPage(index int) error {
 	if err != nil {
 		return err
 	}
-	art, err := f.survey(page)
+	art, err := f.findArtwork(page)
 	if err != nil {
 		return err
 	}

@@ -27,7 +27,7 @@ type artwork struct {
 	cover float64
 }
 
-func (f *file) survey(page requests.Page) (artwork, error) {
+func (f *file) findArtwork(page requests.Page) (artwork, error) {
 	var art artwork
 	size, err := f.pdfium.GetPageSize(&requests.GetPageSize{Page: page})
 	if err != nil {

@@ -51,7 +51,7 @@ func renderMarkdown(written string) template.HTML {
 	if isRenderable(written) {
 		source := []byte(written)
 		document := transcriptMarkdown.Parser().Parse(text.NewReader(source))
-		tame(document, source)
+		makeSafeForPage(document, source)
 		if transcriptMarkdown.Renderer().Render(&out, source, document) == nil {
 			return template.HTML(out.String())
 		}
@@ -74,11 +74,11 @@ func isRenderable(written string) bool {
 	return marks <= maxRenderedMarks && lines*columns <= maxRenderedCells
 }
 
-// tame makes the nodes below a parent fit for a page.
-func tame(parent ast.Node, source []byte) {
+// makeSafeForPage makes the nodes below a parent fit for a page.
+func makeSafeForPage(parent ast.Node, source []byte) {
 	for node := parent.FirstChild(); node != nil; {
 		next := node.NextSibling()
-		tame(node, source)
+		makeSafeForPage(node, source)
 		switch node := node.(type) {
 		case *ast.Image:
 			node.AppendChild(node, ast.NewString([]byte(" (image)")))

@@ -113,6 +113,7 @@ func (s *scanner) visit(ctx context.Context, file string) error {
 	return s.walk(ctx, file, entries)
 }
 
+// loops reports whether a link leads to a folder that holds the link itself.
 func (s *scanner) loops(file, target string) bool {
 	parent, _, _ := s.resolve(path.Dir(file))
 	below, err := filepath.Rel(target, parent)

@@ -43,8 +43,8 @@ type entry struct {
 	Site string `json:"site,omitempty"`
 }
 
-// keeping returns the entry with the teams of an earlier one too.
-func (e entry) keeping(earlier entry) entry {
+// withTeamsOf returns the entry with the teams of an earlier one too.
+func (e entry) withTeamsOf(earlier entry) entry {
 	if strings.Contains(earlier.Teams, e.Teams) {
 		e.Teams = earlier.Teams
 	} else {

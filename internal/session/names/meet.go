@@ -60,7 +60,7 @@ func (d *Directory) MeetWorkspace(ctx context.Context, id, name, site string) er
 func (d *Directory) keep(ctx context.Context, met map[string]entry) error {
 	var unsure []store.Key
 	for row, value := range met {
-		if known, ok := d.stored.Get(row); !ok || known.entry != value.keeping(known.entry) || time.Since(known.at) > trustedFor {
+		if known, ok := d.stored.Get(row); !ok || known.entry != value.withTeamsOf(known.entry) || time.Since(known.at) > trustedFor {
 			unsure = append(unsure, store.Key{Table: Table, Name: row})
 		}
 	}
@@ -74,7 +74,7 @@ func (d *Directory) keep(ctx context.Context, met map[string]entry) error {
 	var changes []store.Change
 	for _, record := range records {
 		stored, err := store.Decode[entry](record)
-		met[record.Name] = met[record.Name].keeping(stored)
+		met[record.Name] = met[record.Name].withTeamsOf(stored)
 		if err == nil && record.Version != 0 && stored == met[record.Name] {
 			continue
 		}

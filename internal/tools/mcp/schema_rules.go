@@ -59,7 +59,7 @@ func flattenRoot(schema object) {
 			branch := as[object](source)
 			flattenRoot(branch)
 			for name, property := range as[object](branch["properties"]) {
-				properties[name] = either(properties[name], property)
+				properties[name] = joinDescriptions(properties[name], property)
 			}
 			if keyword == "allOf" {
 				required = append(required, as[[]string](branch["required"])...)
@@ -76,8 +76,8 @@ func flattenRoot(schema object) {
 	}
 }
 
-// either joins two descriptions of one property.
-func either(a, b json.RawMessage) json.RawMessage {
+// joinDescriptions joins two descriptions of one property.
+func joinDescriptions(a, b json.RawMessage) json.RawMessage {
 	switch {
 	case len(as[object](a)) == 0:
 		return b

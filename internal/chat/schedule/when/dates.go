@@ -91,11 +91,13 @@ func (r *reader) calendarDate() bool {
 }
 
 func (r *reader) namedDate() (d date, ok bool) {
-	if d.day, ok = dayNumber(r.peek(0)); ok {
+	d.day, ok = dayNumber(r.peek(0))
+	if ok {
 		r.pos++
 		r.take("of")
 		d.month = monthNamed(r.peek(0))
-	} else if d.month = monthNamed(r.peek(0)); d.month != 0 {
+	} else if month := monthNamed(r.peek(0)); month != 0 {
+		d.month = month
 		r.pos++
 		r.take("the")
 		d.day, ok = dayNumber(r.peek(0))
