@@ -1,6 +1,10 @@
 version: 2
 project_name: parley
 
+before:
+  hooks:
+    - sh scripts/licenses .tools/THIRD_PARTY_LICENSES.txt
+
 builds:
   - main: ./cmd/parley
     env: [CGO_ENABLED=0]
@@ -19,7 +23,10 @@ archives:
         formats: [zip]
     files:
       - README*
+      - CHANGELOG.md
       - LICENSE*
+      - src: .tools/THIRD_PARTY_LICENSES.txt
+        strip_parent: true
       - docs/*.md
       - docs/*.png
       - configs/*.yaml
