@@ -19,7 +19,7 @@ func TestEveryRelativeLinkAndAnchorResolves(t *testing.T) {
 	if err != nil || len(names) == 0 {
 		t.Fatalf("no pages: %v", err)
 	}
-	for _, name := range append(names, "../README.md") {
+	for _, name := range append(names, "../README.md", "../CHANGELOG.md") {
 		for _, link := range readPage(t, name).links {
 			to, err := url.Parse(link)
 			if err != nil {
