@@ -39,6 +39,11 @@ func TestAMistypedHolderIsRefused(t *testing.T) {
 		"teams: {amce: {tokens_per_day: 1}}":                            "is no team",
 		"teams: {acme: {tokens_per_day: 1}, 1234: {tokens_per_day: 2}}": "are one team",
 		"users: {U0123ABCD: {cost_per_mnoth: 1}}":                       "did you mean limits.users.U0123ABCD.cost_per_month",
+		"user: {cost_per_month: 1,500}":                                 "a comma ends the value",
+		"user: {tokens_per_day: 2,000,000}":                             "a comma ends the value",
+		"team: {cost_per_month: 1.500}":                                 "could mark thousands",
+		"contexts: {sre: {cost_per_month: 12.000 USD}}":                 "could mark thousands",
+		"users: {cost_per_month: 5}":                                    "limits.users takes an ID or a name first",
 		"contexts: {sre: {cost_per_month: lots}}":                       "must be an amount of money",
 	} {
 		_, err := Load(given{yaml: "teams: {acme: [T0123ABCD, 1234]}\nlimits: {" + limits + "}"}.sources(t))

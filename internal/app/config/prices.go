@@ -1,12 +1,26 @@
 package config
 
 import (
+	"errors"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 
 	"github.com/parley/parley/internal/usage"
 )
+
+// pointedThousands is how much of Europe writes 1500.
+var pointedThousands = regexp.MustCompile(`^[^\d.,]*[1-9]\d{0,2}\.\d{3}\D*$`)
+
+// parseMoney refuses 1.500 as a budget, which would be a thousandth of what was likely meant.
+// A price may well have three decimals.
+func parseMoney(value string, tag reflect.StructTag) (usage.Money, error) {
+	if tag.Get("key") == "cost_per_month" && pointedThousands.MatchString(value) {
+		return 0, errors.New("has a point that could mark thousands or decimals; leave it out, or write two decimals")
+	}
+	return usage.ParseMoney(value)
+}
 
 // modelsByKey returns every model under its key in the settings: model or models.<id>.
 func (c Config) modelsByKey() map[string]Model {

@@ -25,6 +25,14 @@ func TestAPriceIsExactAndBelongsToOneModel(t *testing.T) {
 	}
 }
 
+func TestThreeDecimalsAreReadWhereTheyCannotBeThousands(t *testing.T) {
+	c := given{yaml: "model.price: {input: 1.125, output: 2}\nlimits: {user: {cost_per_month: 0.125}, team: {cost_per_month: '1.500,00'}}"}.load(t)
+	got := []string{c.Model.Price.Input.Decimal(), c.Limits.User.CostPerMonth.Decimal(), c.Limits.Team.CostPerMonth.Decimal()}
+	if want := []string{"1.125", "0.125", "1500"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestABadPriceNamesItsSetting(t *testing.T) {
 	for want, g := range map[string]given{
 		"model.price needs both input and output":                     {yaml: "model.price.input: 1"},
@@ -32,6 +40,7 @@ func TestABadPriceNamesItsSetting(t *testing.T) {
 		"model.price.input (p.yaml:1): must be an amount of money":    {yaml: "model.price.input: cheap"},
 		"model.price.input (p.yaml:1): is not in USD":                 {yaml: "model.price.input: 1 €\nmodel.price.output: 1"},
 		"model.price.input (p.yaml:1): is not in EUR":                 {yaml: "model.price.input: $1\nmodel.price.output: 1\ncurrency: €"},
+		"model.price (p.yaml:1): inside { }, a comma ends the value":  {yaml: "model.price: {input: 0,25, output: 2}"},
 		"currency (p.yaml:1): must be a currency's three-letter code": {yaml: "currency: dollars"},
 	} {
 		t.Run(want, func(t *testing.T) {

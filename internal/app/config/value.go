@@ -92,7 +92,7 @@ func parse(target reflect.Value, value string, tag reflect.StructTag) (err error
 	case *JSONSchema:
 		*field, err = parseJSONSchema(value)
 	case *usage.Money:
-		*field, err = usage.ParseMoney(value)
+		*field, err = parseMoney(value, tag)
 	case *usage.Currency:
 		*field, err = usage.ParseCurrency(value)
 	case *bool:

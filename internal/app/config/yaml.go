@@ -97,14 +97,18 @@ func (r *yamlReader) read(path []string, at origin, node ast.Node) {
 	mapping, ok := node.(*ast.MappingNode)
 	if !ok {
 		if node.Type() != ast.NullType {
-			r.problems.addf(`%s: expected "key: value" lines here, with a space after the colon; the keys are %s`, at, strings.Join(children, ", "))
+			r.refuseValueForGroup(path, at, children)
 		}
 		return
 	}
-	for _, pair := range mapping.Values {
+	for i, pair := range mapping.Values {
 		key, ok := scalar(pair.Key)
 		if !ok || key == "" {
 			r.problems.addf("%s: a key must be a plain name; write the settings out in full", r.originOf(nil, pair.Key))
+			continue
+		}
+		if mapping.IsFlowStyle && i > 0 && endsANumber(pair) {
+			r.problems.addf("%s: inside { }, a comma ends the value; write a point for decimals, and nothing between thousands", at)
 			continue
 		}
 		keys := []string{key}
@@ -114,6 +118,23 @@ func (r *yamlReader) read(path []string, at origin, node ast.Node) {
 		child := extend(path, keys...)
 		r.read(child, r.originOf(child, pair.Key), pair.Value)
 	}
+}
+
+// refuseValueForGroup reports a value where settings were expected. In limits.users.cost_per_month,
+// a setting stands where an ID should.
+func (r *yamlReader) refuseValueForGroup(path []string, at origin, children []string) {
+	if last := len(path) - 1; last > 0 && slices.Contains(children, path[last]) {
+		group := strings.Join(path[:last], ".")
+		r.problems.addf("%s: %s takes an ID or a name first, as in %s.<id>.%s", at, group, group, path[last])
+		return
+	}
+	r.problems.addf(`%s: expected "key: value" lines here, with a space after the colon; the keys are %s`, at, strings.Join(children, ", "))
+}
+
+// endsANumber reports whether a pair is what YAML makes of the digits after the comma in {input: 0,25}.
+func endsANumber(pair *ast.MappingValueNode) bool {
+	key, _ := scalar(pair.Key)
+	return pair.Value.Type() == ast.NullType && strings.IndexAny(key, "0123456789") == 0
 }
 
 func (r *yamlReader) readValue(setting spelling, e entry, node ast.Node) {
