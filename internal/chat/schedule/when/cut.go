@@ -1,6 +1,7 @@
 package when
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -22,9 +23,9 @@ func Cut(line string) (typed, prompt string, err error) {
 	switch {
 	case r.err != nil:
 	case r.pos == 0:
-		r.fail("The time comes first, and I don't understand %s as one. %s", text.Quote(line), examples)
+		r.fail("The time comes first, and I don't understand %s as one. %s", text.Quote(line), cmp.Or(r.advice(), examples))
 	case r.pos < len(r.words) && !r.words[r.pos-1].closes && r.mayGoOn():
-		r.doubtEnd(r.pos)
+		r.doubtNext()
 	case r.endsInShortZone():
 		r.doubtEnd(r.pos - 1)
 	}
@@ -33,6 +34,16 @@ func Cut(line string) (typed, prompt string, err error) {
 	}
 	end := r.words[r.pos-1].end
 	return line[:end], trimPrompt(line[end:]), nil
+}
+
+// doubtNext refuses a next word that may be more of the time. Where quotes would only lead
+// to a second refusal, it says so at once.
+func (r *reader) doubtNext() {
+	if advice := r.advice(); advice != "" {
+		r.fail("%s If %s begins the prompt, put the time in quotes.", advice, text.Quote(r.typed(r.pos, r.pos+1)))
+		return
+	}
+	r.doubtEnd(r.pos)
 }
 
 func cutQuoted(inside string) (typed, prompt string, err error) {

@@ -76,7 +76,7 @@ func readWhole(typed string) (found parts, cronLine string, err error) {
 		continue
 	}
 	if r.err == nil && r.pos < len(r.words) {
-		r.fail("I don't understand %s in that time. %s", text.Quote(r.typed(r.pos, len(r.words))), examples)
+		r.fail("I don't understand %s in that time. %s", text.Quote(r.typed(r.pos, len(r.words))), cmp.Or(r.advice(), examples))
 	}
 	return r.found, cronLine, r.err
 }

@@ -158,6 +158,35 @@ func TestAnUnclearEndOfTheTimeAsksForQuotes(t *testing.T) {
 	}
 }
 
+func TestWhatNoRuleCanDoGetsAdviceWithOrWithoutQuotes(t *testing.T) {
+	for typed, want := range map[string]string{
+		"every day at 9am except weekends": "Name those that run",
+		"daily 9am, but not Friday":        "Name those that run",
+		"daily 9am until friday":           "no end date",
+		"daily 9am for 2 weeks":            "no end date",
+		"every monday 9am starting 1 Feb":  "no start date",
+		"biweekly on tuesday 10am":         "every other Monday",
+		"quarterly":                        "1,4,7,10",
+		"end of month 5pm":                 "last day of the month",
+	} {
+		_, quoted := when.Parse(typed, now(), berlin)
+		_, _, bare := when.Cut(typed + " Summarise")
+		for _, err := range []error{quoted, bare} {
+			if err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("%q: got %v, want %q", typed, err, want)
+			}
+		}
+	}
+}
+
+func TestAZoneOnItsOwnMayEndInTime(t *testing.T) {
+	for _, typed := range []string{"Eastern Time", "New York time", "eastern time zone", "ET timezone"} {
+		if name, err := when.Zone(typed); name != "America/New_York" {
+			t.Errorf("%q: got %q and %v", typed, name, err)
+		}
+	}
+}
+
 func refusals() map[string]string {
 	return map[string]string{
 		"":                          "is missing",

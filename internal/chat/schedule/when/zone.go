@@ -34,6 +34,9 @@ func loadZone(name string) (*time.Location, error) {
 // Zone reads a time zone as people type it, and returns its name for Rule.Zone.
 func Zone(typed string) (string, error) {
 	lower := strings.Join(strings.Fields(plain(typed)), "_")
+	for _, ending := range []string{"_time", "_timezone", "_time_zone"} {
+		lower = strings.TrimSuffix(lower, ending)
+	}
 	if name, ok := namedZone(lower); ok {
 		return name, nil
 	}
