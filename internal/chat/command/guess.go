@@ -22,9 +22,29 @@ var guesses = map[string][]string{
 	"usage":                 {"tokens", "cost", "quota", "budget"},
 	"context list":          {"contexts", "persona", "personas", "system", "prompt"},
 	"model list":            {"models"},
+	"schedule list":         {"schedules", "reminders"},
+	"schedule add":          {"remind", "cron"},
 	"pattern list":          {"patterns", "templates"},
 	"pattern run summarise": {"summarise", "summarize", "summary", "tldr", "tl;dr", "recap"},
 	"ask TEXT":              {"chat", "question", "q"},
+}
+
+// alikeVerbs are words for one act, of which each group of commands knows at most one.
+var alikeVerbs = [][]string{
+	{"remove", "delete", "rm", "del"},
+	{"add", "create"},
+	{"list", "ls"},
+}
+
+// guessVerb finds the one of a group's verbs that means what was typed.
+func guessVerb(typed string, verbs []string) (meant string, ok bool) {
+	for _, alike := range alikeVerbs {
+		i := slices.IndexFunc(verbs, func(verb string) bool { return slices.Contains(alike, verb) })
+		if i >= 0 && slices.Contains(alike, typed) {
+			return verbs[i], true
+		}
+	}
+	return "", false
 }
 
 // maxRepeated is the most bytes of a line that a hint repeats.

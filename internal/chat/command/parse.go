@@ -103,6 +103,9 @@ func (t table) lookUp(line, prefix string) (spec Spec, rest string, err error) {
 		}
 		verbs = append(verbs, strings.TrimPrefix(known.Path, group+" "))
 	}
+	if meant, ok := guessVerb(verb, verbs); ok {
+		return spec, "", refusal.New(refusal.Invalid, "Nothing was done. Did you mean %s?", text.Quote(prefix+group+" "+meant))
+	}
 	return spec, "", refusal.New(refusal.Invalid, "After %s%s comes %s.", prefix, group, text.Either(verbs))
 }
 

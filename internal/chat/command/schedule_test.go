@@ -71,6 +71,16 @@ func TestARefusedScheduleGivesBackWhatWasTyped(t *testing.T) {
 	})
 }
 
+func TestAnotherWordForAVerbIsPointedOutAndNotRun(t *testing.T) {
+	atDesk(t, func(d desk) {
+		id := d.addSchedule(rig.Channel, "hourly Hello")
+		d.has(d.slash(admin, rig.Channel, "schedule delete "+id), "Did you mean", "schedule remove")
+		d.has(d.slash(admin, rig.Channel, "context remove sre"), "Did you mean", "context delete")
+		d.has(d.slash(admin, rig.Channel, "remind me daily 9am"), "Did you mean", "schedule add")
+		d.has(d.slash(admin, rig.Channel, "schedule list"), id)
+	})
+}
+
 func TestForgetMeRemovesOnlyTheCallersSchedules(t *testing.T) {
 	atDesk(t, func(d desk) {
 		id := d.addSchedule(rig.Channel, "hourly My words")
