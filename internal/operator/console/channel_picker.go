@@ -7,6 +7,7 @@ import (
 
 	"github.com/parley/parley/internal/library"
 	"github.com/parley/parley/internal/refusal"
+	"github.com/parley/parley/internal/session/finder"
 	"github.com/parley/parley/internal/session/locate"
 	"github.com/parley/parley/internal/session/names"
 	"github.com/parley/parley/internal/text"
@@ -43,9 +44,12 @@ func knownChannels(v *visit, shelf *library.Shelf) ([]names.Channel, error) {
 	return channels, err
 }
 
-// findChannel reads a channel's name, with or without "#", or its ID.
+// findChannel reads a channel's name, with or without "#", its ID or its link.
 func findChannel(v *visit, shelf *library.Shelf, typed string) (names.Channel, error) {
 	typed = strings.TrimSpace(typed)
+	if id, isLink := finder.LinkedChannel(typed); isLink {
+		typed = id
+	}
 	known, err := knownChannels(v, shelf)
 	if err != nil {
 		return names.Channel{}, err

@@ -67,7 +67,8 @@ func TestAnAdminPreviewsAndAddsAScheduleAsThemselves(t *testing.T) {
 	admin.get("/console/audit").is(http.StatusOK, "added the schedule", added.ID)
 
 	form.send(append(typed, "channel", "#General", "when", "daily 10:00 UTC", "zone", "")...).is(http.StatusSeeOther)
-	equal(t, len(c.schedules()), 2)
+	form.send(append(typed, "channel", "https://home.slack.com/archives/"+fakeslack.General)...).is(http.StatusSeeOther)
+	equal(t, len(c.schedules()), 3)
 }
 
 func TestARefusedScheduleSaysWhyAndKeepsWhatWasTyped(t *testing.T) {

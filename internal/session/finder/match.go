@@ -23,6 +23,18 @@ var (
 	discordLink = regexp.MustCompile(`(?i)https?://(?:\w+\.)?discord(?:app)?\.com/channels/(?:@me|(\d+))/(\d+)(?:/(\d+))?`)
 )
 
+// LinkedChannel returns the ID of the channel that a link from Slack or Discord leads to.
+// On Discord that may be a thread's.
+func LinkedChannel(typed string) (id string, ok bool) {
+	if link := slackLink.FindStringSubmatch(typed); link != nil {
+		return link[1], true
+	}
+	if link := discordLink.FindStringSubmatch(typed); link != nil {
+		return link[2], true
+	}
+	return "", false
+}
+
 // matcher reads what someone has typed or pasted.
 func (x *Index) matcher(ctx context.Context, typed string, all []*Summary) (func(*Summary) bool, error) {
 	if len(typed) > maxTextBytes || len(strings.Fields(typed)) > maxWords {
