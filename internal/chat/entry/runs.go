@@ -115,7 +115,7 @@ func (r *Runs) enqueue(ctx context.Context, s schedule.Schedule, ticket schedule
 	}
 	// The run's job has ended already, though a restore may have taken that from the schedule.
 	if known.Outcome == outcome.RunStarted {
-		err = r.Book.Started(ctx, ticket, s.Bot)
+		err = r.Book.Started(ctx, ticket)
 	}
 	return false, errors.Join(err, r.Release(ctx, ticket))
 }

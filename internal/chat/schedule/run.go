@@ -43,15 +43,23 @@ func (s *Schedule) pause(run Run, reason string) {
 	s.Next = Run{}
 }
 
-// Started records that a run's question is queued, and by which bot.
-func (b Book) Started(ctx context.Context, t Ticket, bot string) error {
+// TakeOver gives a schedule's later runs to a bot, so that they do not wait for one that is gone.
+func (b Book) TakeOver(ctx context.Context, t Ticket, bot string) error {
+	_, err := b.update(ctx, t.Schedule, func(s *Schedule) error {
+		s.Bot = bot
+		return nil
+	})
+	return err
+}
+
+// Started records that a run's question is queued.
+func (b Book) Started(ctx context.Context, t Ticket) error {
 	_, err := b.update(ctx, t.Schedule, func(s *Schedule) error {
 		if s.IsSettled(t.Run) {
 			return errUnchanged
 		}
 		s.Skipped += s.MissedBefore(t.Run)
 		s.settle(t.Run.At)
-		s.Bot = bot
 		return nil
 	})
 	return err

@@ -38,6 +38,12 @@ func (j *job) tryRun(ctx context.Context) (how string, err error) {
 	case s == nil || s.Paused != nil || s.IsSettled(run):
 		return outcome.Withdrawn, nil
 	}
+	// A run comes to another bot only when it is overdue, and by then it may have been overtaken.
+	if bot := j.worker.Queue.Installation().ID; bot != s.Bot {
+		if err := book.TakeOver(ctx, j.anchor.Run.Ticket, bot); err != nil {
+			return "", err
+		}
+	}
 	now, err := book.Now(ctx)
 	if err != nil {
 		return "", err
@@ -102,7 +108,7 @@ func (j *job) askRun(ctx context.Context, s schedule.Schedule, headingID string,
 		return err
 	}
 	w.Consents.Wake()
-	return w.Runs.Book.Started(ctx, run.Ticket, w.Queue.Installation().ID)
+	return w.Runs.Book.Started(ctx, run.Ticket)
 }
 
 func (j *job) pauseSchedule(ctx context.Context, reason string) error {
