@@ -11,6 +11,7 @@ import (
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/chat"
 	"github.com/parley/parley/internal/chat/schedule"
+	"github.com/parley/parley/internal/platform"
 	"github.com/parley/parley/internal/test/rig"
 	"github.com/parley/parley/internal/usage"
 )
@@ -280,5 +281,20 @@ func TestIdleSchedulesCostOneRecordForEachSweep(t *testing.T) {
 		p.start()
 		p.pass(56 * time.Second)
 		rig.Equal(t, "the scans and their records", []int64{p.records.scans.Load(), p.records.read.Load()}, []int64{30, 30})
+	})
+}
+
+func TestAMembersListReadsOnlyTheirChannelsSchedules(t *testing.T) {
+	withPlanner(t, func(t *testing.T, p *planner) {
+		here := p.add("daily 09:00")
+		for i := range 30 {
+			p.addAt(adapters.Place{Workspace: "W", Channel: "c" + strconv.Itoa(i)}, "daily 09:00")
+		}
+		p.profile.Admin = false
+		p.start()
+		p.records.read.Store(0)
+		listed := p.Bot.Command(t.Context(), platform.Call{ID: "call", Place: rig.Channel, Caller: rig.Colleague, Path: "schedule list"})
+		rig.Equal(t, "whether it is listed", strings.Contains(listed.Text, here.ID), true)
+		rig.Equal(t, "the records that were read", p.records.read.Load(), 1)
 	})
 }
