@@ -106,6 +106,24 @@ func TestUsageGroupsDirectConversationsAndNamesEveryRow(t *testing.T) {
 		is(http.StatusOK, "total_tokens,team_name,channel_name,user_name,cost,", team+":D7,slack:U7,", ",Direct with =Person 7,'=Person 7,no price,")
 }
 
+func TestUsageNamesTheTeamOfAChannelWhoseNameIsShared(t *testing.T) {
+	s := serve(t)
+	other := locate.Rules{}.Locate("slack", adapters.Place{Workspace: otherWorkspace, Channel: "C9"}, true)
+	check(s.Engine.Names.Meet(t.Context(), names.Meeting{At: other, Person: "U9", ChannelName: "general"}))
+	for _, account := range []usage.Account{
+		{Team: team, Channel: s.meetIn("C1", "general", "U1", "")},
+		{Team: team, Channel: s.meetIn("C2", "legal", "U1", "")},
+		{Team: other.Team, Channel: other.Channel},
+	} {
+		s.Engine.Usage.Record(account, usage.Amount{Turns: 1, Input: 10})
+	}
+	page := s.get("/console/overview").is(http.StatusOK, ">#legal<", otherWorkspace+"</bdi>").lacks(">#general<")
+	teams := page.find(`>#general in ([^<]+)<`)
+	equal(t, len(teams), 2)
+	equal(t, teams[0] == teams[1], false)
+	s.get("/console/overview?team="+team).is(http.StatusOK, ">#general<")
+}
+
 func TestAConnectedWorkspaceIsInTheTeamMenuByName(t *testing.T) {
 	s := serve(t, withSlack(fakeslack.New(t))...)
 	for len(must(s.Engine.Names.Teams(t.Context(), nil))) == 0 {

@@ -79,7 +79,31 @@ func (r ranker) ranks(by usage.Dimension, blank string) (ranks []rank) {
 		}
 		ranks = append(ranks, row)
 	}
+	if by == usage.ByChannel || by == usage.ByUser {
+		r.tellApart(by, ranks)
+	}
 	return r.sorted(ranks)
+}
+
+// tellApart adds the team to a name that several teams have, as every workspace has #general.
+func (r ranker) tellApart(by usage.Dimension, ranks []rank) {
+	teamOf := map[string]string{}
+	for _, group := range usage.Summarize(r.rows, by, usage.ByTeam).Groups {
+		teamOf[group.Keys[0]] = group.Keys[1]
+	}
+	firstTeam, shared := map[string]string{}, map[string]bool{}
+	for _, row := range ranks {
+		if first, met := firstTeam[row.Name]; !met {
+			firstTeam[row.Name] = teamOf[row.ID]
+		} else if first != teamOf[row.ID] {
+			shared[row.Name] = true
+		}
+	}
+	for i, row := range ranks {
+		if team := teamOf[row.ID]; shared[row.Name] {
+			ranks[i].Name += " in " + cmp.Or(r.names[usage.ByTeam][team], team)
+		}
+	}
 }
 
 func (r ranker) sorted(ranks []rank) []rank {
