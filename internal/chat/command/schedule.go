@@ -39,10 +39,12 @@ func (h scheduleCommands) add(ctx context.Context, c *call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	closing := zoneNote + "To remove it, type " + c.typed("schedule remove "+s.ID) + "."
+	// Whoever writes "9am in #general" may expect the answer there.
+	where := "It posts here, and in no other channel. "
 	if place.Thread != "" {
-		closing = "It posts outside this thread. " + closing
+		where = "It posts outside this thread, and in no other channel. "
 	}
+	closing := where + zoneNote + "To remove it, type " + c.typed("schedule remove "+s.ID) + "."
 	return c.changed("Scheduled: " + shownPrompt(ctx, c, s) + "\n\n" + comingRuns(s) + "\n\n" + closing), nil
 }
 

@@ -25,7 +25,7 @@ func (d desk) addSchedule(place adapters.Place, line string) (id string) {
 func TestANewScheduleShowsThreeRunsAndSaysWhichZoneWasUsed(t *testing.T) {
 	atDesk(t, func(d desk) {
 		reply := d.slash(admin, rig.Channel, "schedule add “weekdays 09:00” Summarise yesterday")
-		d.has(reply, "Summarise yesterday", "Mon 3 Jan 2000 at 09:00", "Tue 4 Jan", "Wed 5 Jan", "I used UTC", "name it after the time")
+		d.has(reply, "Summarise yesterday", "Mon 3 Jan 2000 at 09:00", "Tue 4 Jan", "Wed 5 Jan", "It posts here", "I used UTC", "name it after the time")
 		d.lacks(reply, "Thu 6 Jan")
 		d.has(strings.Join(d.Chat.Texts(rig.Channel), "\n"), "Summarise yesterday", "(By admin.)")
 

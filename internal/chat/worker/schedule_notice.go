@@ -17,7 +17,8 @@ import (
 func (j *job) tellOfPause(ctx context.Context, s schedule.Schedule) error {
 	j.log.Warn("a schedule is paused", "schedule", s.ID, "reason", s.Paused.Reason)
 	return j.tellAuthor(ctx, s, "paused", "is paused. "+markdown.Escape(s.Paused.Reason)+
-		" To go on, mention me with "+markdown.Code("!schedule resume "+s.ID)+".")
+		" To go on, mention me with "+markdown.Code("!schedule resume "+s.ID)+
+		", or to end it, with "+markdown.Code("!schedule remove "+s.ID)+".")
 }
 
 func (j *job) skippedNotice(s schedule.Schedule) string {

@@ -203,7 +203,7 @@ func TestASchedulePausesWhenItsAuthorOrChannelIsGone(t *testing.T) {
 				p.Bot.Kill()
 				p.start()
 				p.pass(30 * time.Minute)
-				p.wantOne(c.told, s.ID, "is paused", reason)
+				p.wantOne(c.told, s.ID, "is paused", reason, "!schedule remove "+s.ID)
 				rig.Equal(t, "the posts", len(p.Chat.All()), 1)
 				rig.Equal(t, "the model's calls", p.Model.Calls(), 0)
 			})
