@@ -29,6 +29,9 @@ type Slot struct {
 	Holder string
 	Limit  int
 	TTL    time.Duration
+	// MaxLife, if set, is more than any TTL in the pool. A slot that would last longer from now
+	// was taken before the clock was set back, and is freed.
+	MaxLife time.Duration
 }
 
 // Tally is a set of increments to one sheet of counters.

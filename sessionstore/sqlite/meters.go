@@ -12,6 +12,9 @@ type meters struct{ *backend }
 
 func (m meters) Reserve(ctx context.Context, slot store.Slot) (granted bool, wait time.Duration, err error) {
 	err = m.write(ctx, "reserve slot", func(tx *transaction) {
+		if slot.MaxLife > 0 {
+			tx.exec(`DELETE FROM slots WHERE pool = ? AND expires > ?`, slot.Pool, tx.after(slot.MaxLife))
+		}
 		var held int
 		var holding bool
 		var next int64

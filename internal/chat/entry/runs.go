@@ -50,7 +50,7 @@ type Runs struct {
 // Sweep queues the runs that are due by the store's clock, as far as there is room, and counts
 // them. Any number of instances may sweep at once, but only one goroutine of each.
 func (r *Runs) Sweep(ctx context.Context) (queued int, err error) {
-	index := schedule.Index{Book: r.Book, Platform: r.Queue.Adapter.Name(), Workspace: r.Queue.Installation().Workspace}
+	index := r.index()
 	earliest, err := index.Earliest(ctx)
 	if err != nil || earliest.IsZero() {
 		return 0, err
@@ -87,6 +87,19 @@ func (r *Runs) Sweep(ctx context.Context) (queued int, err error) {
 	return queued, err
 }
 
+// Rewind brings back the schedules that are far ahead of the store's clock, and counts them.
+func (r *Runs) Rewind(ctx context.Context) (int, error) {
+	now, err := r.Book.Now(ctx)
+	if err != nil {
+		return 0, err
+	}
+	return r.index().Rewind(ctx, now)
+}
+
+func (r *Runs) index() schedule.Index {
+	return schedule.Index{Book: r.Book, Platform: r.Queue.Adapter.Name(), Workspace: r.Queue.Installation().Workspace}
+}
+
 // enqueue puts a run in a session of its schedule's own, so that its runs start in order.
 func (r *Runs) enqueue(ctx context.Context, s schedule.Schedule, ticket schedule.Ticket) (accepted bool, err error) {
 	granted, _, err := r.Queue.Meters.Reserve(ctx, r.slot(ticket, runSlotLife))
@@ -97,10 +110,10 @@ func (r *Runs) enqueue(ctx context.Context, s schedule.Schedule, ticket schedule
 		return false, schedule.ErrNoRoom
 	}
 	e := Entry{Kind: KindRun, Run: &Run{Ticket: ticket}, Unposted: true, Lane: r.Queue.laneOf(s.Installation()), Message: adapters.Message{
-		ID: "schedule/" + s.ID + "/" + ticket.Run.Key, Place: s.Place, InPlace: s.InPlace, Author: s.Author, Sent: ticket.Run.At,
+		ID: "schedule/" + s.QueueName() + "/" + ticket.Run.Key, Place: s.Place, InPlace: s.InPlace, Author: s.Author, Sent: ticket.Run.At,
 	}}
 	at := r.Queue.Locate(e)
-	at.Session = "schedule/" + s.Channel() + "/" + s.ID
+	at.Session = "schedule/" + s.Channel() + "/" + s.QueueName()
 	offer, err := r.Queue.offerOf(at, e)
 	if err != nil {
 		return false, err
@@ -155,5 +168,5 @@ func (r *Runs) Release(ctx context.Context, ticket schedule.Ticket) error {
 }
 
 func (r *Runs) slot(ticket schedule.Ticket, life time.Duration) store.Slot {
-	return store.Slot{Pool: "scheduled-runs", Holder: Ref(ticket.Schedule + ticket.Run.Key), Limit: r.AtOnce, TTL: life}
+	return store.Slot{Pool: "scheduled-runs", Holder: Ref(ticket.Schedule + ticket.Run.Key), Limit: r.AtOnce, TTL: life, MaxLife: 2 * runSlotLife}
 }

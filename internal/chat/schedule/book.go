@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,15 +15,16 @@ import (
 	"github.com/parley/parley/internal/store"
 )
 
-// Table has four kinds of record, so that one write keeps them in step:
+// Table has five kinds of record, so that one write keeps them in step:
 //
 //	item/HOME/CHANNEL/ID          a Schedule
 //	due/PLATFORM:WORKSPACE/TIME … the name of a schedule, sorted by its next run
+//	reached/…                     the same, sorted by the latest time that it takes to be past
 //	id/ID                         the name of a schedule
 //	count/HOME                    how many schedules a workspace has
 const Table = "schedules"
 
-const itemPrefix, duePrefix, idPrefix, countPrefix = "item/", "due/", "id/", "count/"
+const itemPrefix, duePrefix, reachedPrefix, idPrefix, countPrefix = "item/", "due/", "reached/", "id/", "count/"
 
 // Book is the schedules of every team. It is a small value, and safe for concurrent use.
 type Book struct {
@@ -44,6 +46,14 @@ func (s Schedule) dueName() string {
 		return ""
 	}
 	return dueAt(s.Platform, s.BotWorkspace, s.Next.At) + " " + s.Name()
+}
+
+// indexNames are the schedule's records in the two sorted indexes. A nil schedule has none.
+func indexNames(s *Schedule) []string {
+	if s == nil {
+		return nil
+	}
+	return slices.DeleteFunc([]string{s.dueName(), s.reachedName()}, func(name string) bool { return name == "" })
 }
 
 func dueOf(platform, workspace string) string { return duePrefix + platform + ":" + workspace + "/" }
@@ -115,12 +125,15 @@ func (b Book) update(ctx context.Context, name string, change func(*Schedule) er
 	return s, err
 }
 
-// write stores a schedule with its ID, its place in the index and the count. before is nil for a new
+// write stores a schedule with its ID, its places in the indexes and the count. before is nil for a new
 // one, and after for one that is removed.
 func (b Book) write(ctx context.Context, before, after *Schedule, version int64) error {
 	var changes []store.Change
-	if before != nil && before.dueName() != "" && (after == nil || after.dueName() != before.dueName()) {
-		changes = append(changes, store.Change{Name: before.dueName(), Version: store.AnyVersion})
+	indexed := indexNames(after)
+	for _, name := range indexNames(before) {
+		if !slices.Contains(indexed, name) {
+			changes = append(changes, store.Change{Name: name, Version: store.AnyVersion})
+		}
 	}
 	if after == nil {
 		count, err := b.recount(ctx, before.Home, -1)
@@ -135,7 +148,7 @@ func (b Book) write(ctx context.Context, before, after *Schedule, version int64)
 		return fmt.Errorf("encode a schedule: %w", err)
 	}
 	changes = append(changes, store.Change{Name: after.Name(), Version: version, Value: value})
-	if name := after.dueName(); name != "" {
+	for _, name := range indexed {
 		changes = append(changes, store.Change{Name: name, Version: store.AnyVersion, Value: quoted(after.Name())})
 	}
 	if before == nil {

@@ -214,7 +214,7 @@ func TestARestoreMendsATableThatChangedWhileItWasRead(t *testing.T) {
 	s := add(t, b, person("U1", library.Admin, "C1"))
 	whole, err := b.Records.Scan(t.Context(), Table, store.Span{Limit: 10})
 	must(t, err)
-	must(t, b.advance(t.Context(), s.Name(), s.Next))
+	must(t, b.advance(t.Context(), s.Name(), s.Next, s.Next.At))
 	must(t, b.Records.Write(t.Context(), Table, store.Change{Name: countPrefix + team, Version: store.AnyVersion}))
 	must(t, AfterRestore(t.Context(), b.Records))
 	mended, err := b.Records.Scan(t.Context(), Table, store.Span{Limit: 10})

@@ -58,22 +58,23 @@ func (x Index) Offer(ctx context.Context, now time.Time, enqueue func(Schedule, 
 			continue
 		}
 		run := s.latestDue(now)
-		if err := enqueue(s, Ticket{Schedule: name, Run: run, Restored: !run.At.After(restored)}); err != nil {
+		if err := enqueue(s, Ticket{Schedule: name, Run: run, Rewinds: s.Rewinds, Restored: !run.At.After(restored)}); err != nil {
 			return err
 		}
-		if err := x.Book.advance(ctx, name, run); err != nil {
+		if err := x.Book.advance(ctx, name, run, now); err != nil {
 			return err
 		}
 	}
 	return unreadable
 }
 
-func (b Book) advance(ctx context.Context, name string, queued Run) error {
+func (b Book) advance(ctx context.Context, name string, queued Run, now time.Time) error {
 	_, err := b.update(ctx, name, func(s *Schedule) error {
 		if !s.Next.isDue(queued.At) {
 			return errUnchanged
 		}
 		s.Next = s.After(queued.At)
+		s.Advanced = now.UTC()
 		return nil
 	})
 	return err

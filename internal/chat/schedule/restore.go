@@ -46,6 +46,7 @@ func AfterRestore(ctx context.Context, records store.Records) error {
 		// A run that was queued as the backup was made may be in no part of it.
 		if next := s.After(s.Settled); s.Paused == nil && next.Key != s.Next.Key {
 			s.Next = next
+			s.Advanced = time.Time{}
 			if err := b.write(ctx, &s, &s, store.AnyVersion); err != nil {
 				return err
 			}
@@ -53,7 +54,7 @@ func AfterRestore(ctx context.Context, records store.Records) error {
 		derived[idPrefix+s.ID] = quoted(s.Name())
 		counts[s.Home]++
 		derived[countPrefix+s.Home] = []byte(strconv.Itoa(counts[s.Home]))
-		if name := s.dueName(); name != "" {
+		for _, name := range indexNames(&s) {
 			derived[name] = quoted(s.Name())
 		}
 	}

@@ -15,6 +15,8 @@ type Ticket struct {
 	// Schedule is the schedule's Name.
 	Schedule string `json:"schedule"`
 	Run      Run    `json:"run"`
+	// Rewinds is the schedule's when the run was queued. A later rewind withdraws the run.
+	Rewinds int `json:"rewinds,omitempty"`
 	// Restored is set if the run was due before a backup was restored, and so may have happened.
 	Restored bool `json:"restored,omitempty"`
 }
@@ -31,7 +33,7 @@ func (s Schedule) IsOvertaken(run Run, now time.Time) bool { return s.After(run.
 // IsPausedBy reports whether this very run has paused the schedule.
 func (s Schedule) IsPausedBy(run Run) bool { return s.Paused != nil && s.Paused.Run.Key == run.Key }
 
-// settle never turns Settled back, whatever a clock has done.
+// settle never turns Settled back. Only rewind does.
 func (s *Schedule) settle(until time.Time) {
 	if until.After(s.Settled) {
 		s.Settled = until.UTC()

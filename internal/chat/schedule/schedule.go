@@ -56,6 +56,11 @@ type Schedule struct {
 	Next Run `json:"next,omitzero"`
 	// Settled is the time up to which every run has been started or skipped.
 	Settled time.Time `json:"settled"`
+	// Advanced is the store's time when a run was last queued.
+	Advanced time.Time `json:"advanced,omitzero"`
+	// Rewinds counts how often the schedule was found far ahead of the clock, and RewoundFrom is the furthest.
+	Rewinds     int       `json:"rewinds,omitempty"`
+	RewoundFrom time.Time `json:"rewound_from,omitzero"`
 	// Last is the latest run that has ended, and Outcome says how, in the words of package outcome.
 	Last    Run    `json:"last,omitzero"`
 	Outcome string `json:"outcome,omitempty"`

@@ -21,10 +21,22 @@ func (w *Worker) WatchDue(ctx context.Context) {
 		if isMinute {
 			w.sweep(ctx, w.Consents.Due.Sweep, true)
 		}
-		if len(w.lanes()) > 0 {
-			w.sweep(ctx, w.Runs.Sweep, isMinute)
+		if len(w.lanes()) == 0 {
+			continue
 		}
+		if isMinute {
+			w.sweep(ctx, w.rewindSchedules, true)
+		}
+		w.sweep(ctx, w.Runs.Sweep, isMinute)
 	}
+}
+
+func (w *Worker) rewindSchedules(ctx context.Context) (int, error) {
+	count, err := w.Runs.Rewind(ctx)
+	if count > 0 {
+		w.Log.Warn("the clock has gone far back, so schedules go on from its present time", "schedules", count)
+	}
+	return count, err
 }
 
 func (w *Worker) sweep(ctx context.Context, enqueue func(context.Context) (int, error), logsFailure bool) {

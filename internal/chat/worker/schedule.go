@@ -35,7 +35,7 @@ func (j *job) tryRun(ctx context.Context) (how string, err error) {
 		return "", err
 	case s != nil && s.IsPausedBy(run):
 		return outcome.NotAllowed, j.tellOfPause(ctx, *s)
-	case s == nil || s.Paused != nil || s.IsSettled(run):
+	case s == nil || s.Paused != nil || s.IsSettled(run) || s.Rewinds != j.anchor.Run.Rewinds:
 		return outcome.Withdrawn, nil
 	}
 	// A run comes to another bot only when it is overdue, and by then it may have been overtaken.
@@ -48,8 +48,15 @@ func (j *job) tryRun(ctx context.Context) (how string, err error) {
 	if err != nil {
 		return "", err
 	}
-	if j.begun || j.anchor.Restored {
+	if run.IsFarAhead(now) { // the rewind queues it anew, at its right time
+		_, err := j.worker.rewindSchedules(ctx)
+		return outcome.Withdrawn, err
+	}
+	if isResumed := j.begun || j.anchor.Restored; isResumed || s.MayHaveRun(run) {
 		heading, err := j.findHeading(ctx)
+		if heading.ID != "" && !isResumed {
+			return outcome.Withdrawn, book.Found(ctx, j.anchor.Run.Ticket)
+		}
 		if heading.ID != "" {
 			return outcome.RunStarted, j.askRun(ctx, *s, heading.ID, now)
 		}

@@ -207,14 +207,17 @@ func (plannedChat) InGroup(context.Context, adapters.Place, string, string) (boo
 	return false, nil
 }
 
-func (plannedChat) IDAt(time.Time) string { return "" }
+func (plannedChat) IDAt(at time.Time) string { return at.UTC().Format(time.RFC3339) }
 
 func (plannedChat) OpenDirect(context.Context, adapters.Place, string) (adapters.Place, error) {
 	return authorsDirect, nil
 }
 
-func (c plannedChat) History(_ context.Context, place adapters.Place, _ platform.Span, _ ...string) (listing platform.Listing, err error) {
+func (c plannedChat) History(_ context.Context, place adapters.Place, span platform.Span, _ ...string) (listing platform.Listing, err error) {
 	for _, shown := range c.All() {
+		if at := c.IDAt(shown.Posted); at < span.After || span.Before != "" && at > span.Before {
+			continue
+		}
 		if shown.Place == place || shown.ID == place.Thread {
 			listing.Messages = append(listing.Messages, platform.Said{Message: adapters.Message{ID: shown.ID, Text: shown.Text}, Own: true, Bot: true})
 		}

@@ -280,7 +280,7 @@ func TestIdleSchedulesCostOneRecordForEachSweep(t *testing.T) {
 		p.records.read.Store(0)
 		p.start()
 		p.pass(56 * time.Second)
-		rig.Equal(t, "the scans and their records", []int64{p.records.scans.Load(), p.records.read.Load()}, []int64{30, 30})
+		rig.Equal(t, "the scans and their records", []int64{p.records.scans.Load(), p.records.read.Load()}, []int64{31, 30}) // one scan a minute finds none ahead of the clock
 	})
 }
 

@@ -57,6 +57,12 @@ func poolLimit(t *testing.T, b store.Backend) {
 	}
 	equal(t, "a holder, under a lower limit", reserve(t, b, "p", "a", 1, time.Hour), true)
 	equal(t, "refusal and renewal took no slot", reserve(t, b, "p", "d", 3, time.Hour), true)
+	granted, _, err = b.Meters().Reserve(t.Context(), store.Slot{Pool: "p", Holder: "e", Limit: 3, TTL: time.Minute, MaxLife: 2 * time.Hour})
+	must(t, err)
+	equal(t, "the others are within MaxLife", granted, false)
+	granted, _, err = b.Meters().Reserve(t.Context(), store.Slot{Pool: "p", Holder: "e", Limit: 3, TTL: time.Minute, MaxLife: 2 * time.Minute})
+	must(t, err)
+	equal(t, "the others are past MaxLife", granted, true)
 }
 
 func slotExpiry(t *testing.T, b store.Backend) {

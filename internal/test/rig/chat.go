@@ -44,6 +44,7 @@ type Shown struct {
 	Buttons       []platform.Button
 	File          bool
 	Only          string // the one person who sees it, if it is private
+	Posted        time.Time
 }
 
 // FailNext scripts the results of the next posts, edits and uploads. nil lets one pass.
@@ -118,6 +119,7 @@ func (c *Chat) SendFile(_ context.Context, file platform.FilePost) (string, erro
 func (c *Chat) put(post adapters.Post, next Shown) (string, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	next.Posted = time.Now()
 	var result error
 	if len(c.script) > 0 {
 		result, c.script = c.script[0], c.script[1:]
