@@ -72,13 +72,33 @@ func (p *bot) must(err error) {
 	}
 }
 
+func (p *bot) command(arguments ...string) *exec.Cmd {
+	program, err := filepath.Abs(os.Getenv(programVariable))
+	p.must(err)
+	child := exec.CommandContext(p.b.Context(), program, arguments...)
+	child.Env, child.Dir = p.environ, p.b.TempDir()
+	return child
+}
+
+// run runs the program once, with the bot's settings.
+func (p *bot) run(arguments ...string) {
+	p.b.Helper()
+	if output, err := p.command(arguments...).CombinedOutput(); err != nil {
+		p.b.Fatalf("%v: %s", err, output)
+	}
+}
+
+// write makes a file, and returns its path.
+func (p *bot) write(name, text string) string {
+	path := filepath.Join(p.b.TempDir(), name)
+	p.must(os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
 // start returns once the bot is ready.
 func (p *bot) start() *bot {
 	p.b.Helper()
-	program, err := filepath.Abs(os.Getenv(programVariable))
-	p.must(err)
-	child := exec.CommandContext(p.b.Context(), program, "serve")
-	child.Env, child.Dir = p.environ, p.b.TempDir()
+	child := p.command("serve")
 	log, err := child.StderrPipe()
 	p.must(err)
 	p.must(child.Start())

@@ -38,10 +38,12 @@ func BenchmarkWaitingRequests(b *testing.B) {
 	})
 }
 
-// withTools makes a context with a server's tools the team's default. It comes before start.
-func (p *bot) withTools() *bot {
+func (p *bot) withTools() *bot { return p.withToolsOf(fakemcp.New(p.b, fakemcp.Options{})) }
+
+// withToolsOf makes a context with a server's tools the team's default. It comes before start.
+func (p *bot) withToolsOf(server *fakemcp.Server) *bot {
 	ctx, operator := p.b.Context(), library.OperatorVia("cli")
-	p.environ = append(p.environ, fakemcp.New(p.b, fakemcp.Options{}).Environ("TICKETS")...)
+	p.environ = append(p.environ, server.Environ("TICKETS")...)
 	settings, err := config.Load(config.Sources{Environ: p.environ})
 	p.must(err)
 	backend, err := app.OpenBackend(ctx, settings)

@@ -14,7 +14,7 @@ import (
 // words is the body of each answer, a chunk apiece.
 var words = strings.SplitAfter(strings.Repeat("This is **one** sentence of an ordinary answer to read. ", 5), " ")
 
-var questionNumber = regexp.MustCompile(`question (\d+)$`)
+var questionNumber = regexp.MustCompile(`Please answer question (\d+)`)
 
 // question is one message to the bot. Its answer ends with its number.
 type question struct {
@@ -44,11 +44,11 @@ func (p *bot) answer(call *fakemodel.Call, pause func()) {
 		call.Text(word)
 		pause()
 	}
-	call.Text("That answers " + number)
+	call.Text("That answers " + number + ".")
 }
 
 func (p *bot) answered(q question) bool {
-	return strings.HasSuffix(p.latest(q.thread), "That answers "+q.number)
+	return strings.Contains(p.latest(q.thread), "That answers "+q.number+".")
 }
 
 // converse holds so many turns in each thread, all threads at once, each question
