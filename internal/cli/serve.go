@@ -45,6 +45,9 @@ func serve(cmd *cobra.Command, _ []string) error {
 	if isTerminal(os.Stdout) && isTerminal(os.Stderr) {
 		a.Terminal = os.Stdout
 	}
+	if os.Getenv("GOGC") == "" {
+		go app.PaceCollector(cmd.Context())
+	}
 	return errors.Join(a.Serve(cmd.Context()), a.Close())
 }
 
