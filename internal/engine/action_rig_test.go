@@ -139,7 +139,7 @@ func (d *desk) job(request Request) Turn {
 	request.At = d.at
 	request.Turn = id
 	request.Parks = true
-	return Turn{At: d.at.Address, ID: id, Answer: func(ctx context.Context, attempt *Attempt) (Draft, error) { return attempt.Answer(ctx, &request) }}
+	return Turn{At: d.at.Address, ID: id, Answer: func(ctx context.Context, attempt *Attempt) (*Draft, error) { return attempt.Answer(ctx, &request) }}
 }
 
 // holding runs do under the session's lease, and survives its crash.

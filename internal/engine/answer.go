@@ -24,7 +24,7 @@ var (
 // Answer builds the prompt and streams the model. When the model fails, the
 // result is a failed turn. An error means that the turn did not take place: the
 // request was refused, the store failed or ctx ended.
-func (a *Attempt) Answer(ctx context.Context, request *Request) (Draft, error) {
+func (a *Attempt) Answer(ctx context.Context, request *Request) (*Draft, error) {
 	if a.journal.resumed {
 		request = a.journal.restate(*request)
 	} else if a.journal.turn.Recorded {
@@ -37,37 +37,37 @@ func (a *Attempt) Answer(ctx context.Context, request *Request) (Draft, error) {
 	return draft, err
 }
 
-func (a *Attempt) answer(ctx context.Context, request *Request) (Draft, error) {
+func (a *Attempt) answer(ctx context.Context, request *Request) (*Draft, error) {
 	e := a.engine
 	if e.config.DryRun {
-		return Draft{}, errDryRun
+		return nil, errDryRun
 	}
 	p, calls, err := e.prepare(ctx, &a.View, request, &a.journal)
 	if err != nil {
-		return Draft{}, err
+		return nil, err
 	}
 	defer calls.close()
 	if calls.model.Streamer == nil {
-		return Draft{}, errNoModel
+		return nil, errNoModel
 	}
 	if err := e.Usage.CheckPrice(p.setup.Account, calls.model.Name, calls.model.Price); err != nil {
-		return Draft{}, err
+		return nil, err
 	}
 	calls.room = &a.room
 	calls.learnWindow(ctx)
 	if err := calls.load(ctx); err != nil {
-		return Draft{}, err
+		return nil, err
 	}
 	if !a.journal.resumed { // a turn is admitted once
 		if err := e.Usage.Admit(ctx, p.setup.Account, request.Turn); err != nil {
-			return Draft{}, err
+			return nil, err
 		}
 	}
 	return a.draftOf(ctx, request, p, calls, calls.converse(ctx))
 }
 
 // draftOf records what an exchange has cost, and makes a turn of it.
-func (a *Attempt) draftOf(ctx context.Context, request *Request, p *plan, calls *caller, x exchange) (Draft, error) {
+func (a *Attempt) draftOf(ctx context.Context, request *Request, p *plan, calls *caller, x exchange) (*Draft, error) {
 	e := a.engine
 	interrupted := x.err != nil && ctx.Err() != nil
 	if interrupted {
@@ -83,14 +83,14 @@ func (a *Attempt) draftOf(ctx context.Context, request *Request, p *plan, calls 
 	}
 	calls.bill.record()
 	if a.journal.failure != nil {
-		return Draft{}, a.journal.failure
+		return nil, a.journal.failure
 	}
 	if errors.Is(x.err, errNeedsConsent) {
 		progress.Counted = true
-		return a.journal.record(session.Waiting), nil
+		return new(a.journal.record(session.Waiting)), nil
 	}
 	if interrupted && (!stopped || !hasText) {
-		return Draft{}, context.Cause(ctx)
+		return nil, context.Cause(ctx)
 	}
 	if !hasText {
 		draft := a.Fail(request, x.fault(), x.failureNotice(calls.sending.blamed), cmp.Or(x.err, errNoText))
@@ -103,7 +103,7 @@ func (a *Attempt) draftOf(ctx context.Context, request *Request, p *plan, calls 
 	if e.config.Summaries && !p.request.Task.OnThread && !calls.model.unlisted {
 		draft.summary = e.newSummaryJob(p.view, draft, calls, p.setup.Account)
 	}
-	return draft, nil
+	return &draft, nil
 }
 
 // prepare builds the prompt, chooses the model and gathers the tools. The caller

@@ -46,10 +46,15 @@ func (e *Engine) Ask(ctx context.Context, request Request) (draft Draft, err err
 
 // failureOf turns a turn that ended with no answer into an error.
 func failureOf(draft Draft, err error) (Draft, error) {
-	if err == nil && draft.Turn.Outcome != session.Answered {
-		err = &Failure{Notice: cmp.Or(draft.Turn.Notice, noticeSessionChanged), Cause: cmp.Or(draft.cause, errTurnEnded), Advice: draft.advice}
+	return draft, cmp.Or(err, draft.failure())
+}
+
+// failure is nil for an answered turn.
+func (d *Draft) failure() error {
+	if d.Turn.Outcome == session.Answered {
+		return nil
 	}
-	return draft, err
+	return &Failure{Notice: cmp.Or(d.Turn.Notice, noticeSessionChanged), Cause: cmp.Or(d.cause, errTurnEnded), Advice: d.advice}
 }
 
 // open checks a stored turn's address, and its actor's right to the session.
@@ -65,12 +70,12 @@ func waitedTurn(request Request) Turn {
 	if request.Turn == "" {
 		request.Turn = NewRef()
 	}
-	answer := func(ctx context.Context, attempt *Attempt) (Draft, error) {
+	answer := func(ctx context.Context, attempt *Attempt) (*Draft, error) {
 		draft, err := attempt.Answer(ctx, &request)
-		if attempt.journal.started {
-			return draft, err // its record has to be ended
+		if err != nil || attempt.journal.started { // a record has to be ended
+			return draft, err
 		}
-		return failureOf(draft, err)
+		return draft, draft.failure()
 	}
 	turn := Turn{At: request.At.Address, ID: request.Turn, Unstored: request.Unstored, Answer: answer, isWaitedFor: true}
 	if request.CheckSession != nil {

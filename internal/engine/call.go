@@ -15,7 +15,7 @@ type caller struct {
 	ref    string
 	// fallback may take over from model, once. It is nil if none may.
 	model, fallback *model
-	sending         shrinker
+	sending         *shrinker
 	tools           *toolbox
 	reader          *fileReader // the toolbox's read_file, or nil
 	options         llm.Options
@@ -43,7 +43,7 @@ func (c *caller) close() {
 // call asks the model once, and again in another way for as long as that can help.
 func (c *caller) call(ctx context.Context, tools []Tool) (llm.Reply, error) {
 	defer c.activity.show("")
-	before := c.sending
+	limits, fitted, dropped := c.sending.limits, c.sending.fitted, c.sending.dropped
 	for {
 		request := c.request(tools)
 		asked := c.model.Name
@@ -56,9 +56,9 @@ func (c *caller) call(ctx context.Context, tools []Tool) (llm.Reply, error) {
 			continue
 		}
 		if err != nil && reply.Text == "" { // leaving things out did not help, so they stay
-			c.sending.limits = before.limits
-			c.sending.fitted = before.fitted
-			c.sending.dropped = before.dropped
+			c.sending.limits = limits
+			c.sending.fitted = fitted
+			c.sending.dropped = dropped
 		}
 		if len(reply.ToolCalls) > 0 {
 			c.bill.record() // the tools may take long, and a crash meanwhile would lose the call

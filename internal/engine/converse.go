@@ -37,13 +37,18 @@ func (c *caller) converse(ctx context.Context) (x exchange) {
 		}
 		x.err = c.tools.askConsent(ctx)
 	}
-	closed := c.tools.journal.kept().Closed()
+	x.takeRounds(c.tools.journal)
+	return x
+}
+
+// takeRounds fills messages and actions, from the rounds of calls and the last reply.
+func (x *exchange) takeRounds(record *journal) {
+	closed := record.kept().Closed()
 	x.messages = closed.Messages
 	x.actions = closed.Actions
 	if strings.TrimSpace(x.reply.Text) != "" {
 		x.messages = append(x.messages, session.Message{Role: session.Assistant, Text: x.reply.Text})
 	}
-	return x
 }
 
 // runRounds calls the model, and runs the tools that it asks for, within a time limit.

@@ -78,17 +78,17 @@ func answeredDraft(p *plan, calls *caller, x exchange) Draft {
 }
 
 // Fail logs the cause, and returns a failed turn whose notice refers to that line.
-func (a *Attempt) Fail(request *Request, fault, notice string, cause error) Draft {
+func (a *Attempt) Fail(request *Request, fault, notice string, cause error) *Draft {
 	a.engine.config.Logger.Error("turn failed", "ref", request.Turn, "session", request.At.Session, "outcome", fault, "error", cause)
 	draft := newDraft(request, session.Failed, joinNotices(notice, omissionNotice(request.Omitted), "(ref "+request.Turn+")"))
 	draft.Turn.Fault = fault
 	draft.cause = cause
-	return a.journal.failed(draft)
+	return new(a.journal.failed(draft))
 }
 
-func (a *Attempt) stoppedEarly(request *Request) Draft {
+func (a *Attempt) stoppedEarly(request *Request) *Draft {
 	draft := newDraft(request, session.Failed, joinNotices("Stopped before there was an answer.", omissionNotice(request.Omitted)))
 	draft.Turn.Fault = outcome.Stopped
 	draft.cause = ErrStopped
-	return a.journal.failed(draft)
+	return new(a.journal.failed(draft))
 }

@@ -30,7 +30,7 @@ func (r *rig) inChat(request Request) session.Turn {
 	err := r.Leases.Hold(r.t.Context(), r.at.Session, func(held *lease.Lease) (err error) {
 		draft, err = r.Run(held.Context(), Turn{
 			At: r.at.Address, ID: request.Turn, Lease: held, Renew: held.Confirm,
-			Answer: func(ctx context.Context, attempt *Attempt) (Draft, error) { return attempt.Answer(ctx, &request) },
+			Answer: func(ctx context.Context, attempt *Attempt) (*Draft, error) { return attempt.Answer(ctx, &request) },
 		})
 		return err
 	})

@@ -78,7 +78,7 @@ func (a *Attempt) ReserveFiles(ctx context.Context, request *Request, incoming i
 	// The tokens left for the history are not known yet, so assume that all of it fits.
 	limits := prompt.Limits{Budget: prompt.Budget{Messages: a.engine.config.Budget.Messages, Tokens: math.MaxInt32}}
 	history := prompt.Fit(prompt.Prompt{Chat: request.isChat()}, prompt.Thread{View: a.View}, limits).History
-	most := prompt.Prompt{History: history, Current: request.Input}.FileBytes() + incoming
+	most := (&prompt.Prompt{History: history, Current: request.Input}).FileBytes() + incoming
 	return a.engine.fitRoom(ctx, &a.room, most, request.Turn)
 }
 

@@ -31,25 +31,27 @@ func (e *Engine) Setup(ctx context.Context, view *session.View, request *Request
 	}
 	picks := view.Head.Settings
 	picks.Context = cmp.Or(view.ThreadHead.Context, picks.Context)
-	choices, err := e.Library.Choose(ctx, library.Situation{
+	setup := &Setup{}
+	var err error
+	setup.Choices, err = e.Library.Choose(ctx, library.Situation{
 		Team: at.Team, Channel: at.Channel, Starter: cmp.Or(view.ThreadHead.Starter, person), Session: picks, Asker: request.whoAsks(),
 	})
 	if err != nil {
 		return nil, err
 	}
-	if failure := choices.Context.Unchecked; failure != nil {
+	if failure := setup.Context.Unchecked; failure != nil {
 		e.config.Logger.Warn("a context's audience could not be checked", "person", person, "error", failure)
 	}
-	rules := modelRules{channelID: at.Place.Channel, binding: choices.Binding, sessionPick: picks.Model}
+	rules := modelRules{channelID: at.Place.Channel, binding: setup.Binding, sessionPick: picks.Model}
 	if at.Extent == locate.Named {
 		rules, err = e.modelRulesOutsideChat(ctx, at.Session, view.Head)
 		if err != nil {
 			return nil, err
 		}
 	}
-	setup := &Setup{Choices: choices, Model: e.chooseModel(rules)}
+	setup.Model = e.chooseModel(rules)
 	setup.Account = usage.Account{Team: at.Team, Channel: at.Channel, Model: setup.Model.Name}
-	countUnder(&setup.Account, choices.Context.Item)
+	countUnder(&setup.Account, setup.Context.Item)
 	if person != "" && at.Extent != locate.Named {
 		setup.Account.User = at.Platform + ":" + person
 	}

@@ -28,7 +28,7 @@ const capacityMemory = time.Hour
 // Each of its steps reports whether it found anything to tighten, so the tries come to an end.
 type shrinker struct {
 	whole  prompt.Prompt
-	thread prompt.Thread
+	thread *prompt.Thread
 	limits prompt.Limits
 	fitted prompt.Fitted
 	// rounds are the turn's tool calls so far, with their results.
@@ -48,9 +48,9 @@ type shrinker struct {
 }
 
 // newShrinker fits a plan's prompt for the model of that name.
-func (e *Engine) newShrinker(p *plan, model string) shrinker {
-	head := p.thread.ThreadHead
-	s := shrinker{whole: p.prompt, thread: p.thread, limits: prompt.Limits{Budget: e.config.Budget, From: head.From}}
+func (e *Engine) newShrinker(p *plan, model string) *shrinker {
+	head := &p.thread.ThreadHead
+	s := &shrinker{whole: p.prompt, thread: &p.thread, limits: prompt.Limits{Budget: e.config.Budget, From: head.From}}
 	if known := head.Capacity; known.Model == model && time.Now().Before(known.Until) {
 		s.limits.Tokens = min(s.limits.Tokens, known.Tokens)
 	}
@@ -63,14 +63,14 @@ func (s *shrinker) fit() {
 	whole := s.whole
 	whole.FilesInReach = whole.FilesInReach && !s.withoutTools
 	whole.Reference.InReach = whole.Reference.InReach && !s.withoutTools
-	s.fitted = prompt.Fit(whole, s.thread, s.limits)
+	s.fitted = prompt.Fit(whole, *s.thread, s.limits)
 }
 
 // prompt is what the model is sent next.
-func (s *shrinker) prompt() prompt.Prompt {
+func (s *shrinker) prompt() *prompt.Prompt {
 	p := s.fitted.Prompt
 	p.Current = slices.Concat(p.Current, s.rounds)
-	return p
+	return &p
 }
 
 // keepTo lowers the budget to so many tokens, and reports whether that made the prompt smaller.
@@ -84,7 +84,7 @@ func (s *shrinker) keepTo(tokens int) bool {
 	return s.fitted.Tokens() < before
 }
 
-func (s *shrinker) noteOverflow(refused prompt.Prompt) {
+func (s *shrinker) noteOverflow(refused *prompt.Prompt) {
 	s.overflowedAt = refused.Tokens()
 	s.blamed = refused.Largest()
 }

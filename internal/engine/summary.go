@@ -51,7 +51,7 @@ type summaryJob struct {
 // newSummaryJob covers half of the window too, so that the next is due that much later.
 // In chat it runs ahead of the window, which then begins where the summary ends.
 func (e *Engine) newSummaryJob(view session.View, draft Draft, calls *caller, account usage.Account) *summaryJob {
-	sent := &calls.sending
+	sent := calls.sending
 	budget := sent.limits.Budget
 	j := &summaryJob{
 		engine: e, at: view.Address, chat: sent.whole.Chat, needed: sent.fitted.Start, through: (sent.fitted.Start + view.Length + 1) / 2,

@@ -26,10 +26,10 @@ func newThreadFiles(sessions *session.Store, view session.View, input []session.
 	return t
 }
 
-func (t threadFiles) isEmpty() bool { return len(t.recent) == 0 && !t.hasOlder() }
+func (t *threadFiles) isEmpty() bool { return len(t.recent) == 0 && !t.hasOlder() }
 
 // areMissingFrom reports whether a prompt, with its files loaded, lacks any of the thread's text.
-func (t threadFiles) areMissingFrom(p prompt.Prompt) bool {
+func (t *threadFiles) areMissingFrom(p prompt.Prompt) bool {
 	missing := 0
 	for _, file := range t.recent {
 		missing += max(file.Size, len(file.Content))
@@ -42,15 +42,15 @@ func (t threadFiles) areMissingFrom(p prompt.Prompt) bool {
 	return missing > 0 || t.hasOlder()
 }
 
-func (t threadFiles) tailStart() int { return t.view.Length - len(t.view.Tail) }
+func (t *threadFiles) tailStart() int { return t.view.Length - len(t.view.Tail) }
 
-func (t threadFiles) hasOlder() bool {
+func (t *threadFiles) hasOlder() bool {
 	first := t.view.ThreadHead.FirstFileTurn
 	return first > 0 && first <= t.tailStart()
 }
 
 // all adds the files of the turns before the view's tail to the recent ones.
-func (t threadFiles) all(ctx context.Context) (files []session.File, err error) {
+func (t *threadFiles) all(ctx context.Context) (files []session.File, err error) {
 	if !t.hasOlder() {
 		return t.recent, nil
 	}

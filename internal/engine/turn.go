@@ -34,11 +34,11 @@ type Turn struct {
 	// attempt. It reports whether it wrote to the session, which is then read again.
 	Prepare func(ctx context.Context, view session.View) (wrote bool, err error)
 	// Answer builds the request, and returns the attempt's answer to it or a failure.
-	// The draft is stored, even a failed one, unless there is an error.
+	// The draft is stored, even a failed one, unless there is an error. It may then be nil.
 	//
 	// For a running turn, the record's question, task, asker, entry and omissions take the
 	// place of the request's. Such a request needs only At, Turn, Parks, Setting and its callbacks.
-	Answer func(ctx context.Context, attempt *Attempt) (Draft, error)
+	Answer func(ctx context.Context, attempt *Attempt) (*Draft, error)
 
 	// isWaitedFor is set if no later attempt will come, so a record must not be left running.
 	isWaitedFor bool
@@ -65,27 +65,43 @@ func (e *Engine) Run(ctx context.Context, turn Turn) (Draft, error) {
 	defer attempt.room.release() // the files stay in memory until they are stored
 
 	// Steps 1 to 3.
-	view, stored, err := e.begin(ctx, turn)
+	finished, err := attempt.open(ctx)
 	if err != nil {
 		return Draft{}, err
 	}
-	if stored != nil && stored.Outcome != session.Running {
-		return Draft{Turn: *stored}, nil
+	if finished != nil {
+		return Draft{Turn: *finished}, nil
 	}
 
 	// Step 4.
-	attempt.View = attempt.journal.open(view, stored)
 	draft, err := turn.Answer(ctx, attempt)
 
 	// Step 5.
-	if attempt.journal.started {
-		return attempt.journal.conclude(ctx, draft, err)
+	return attempt.store(ctx, cmp.Or(draft, &Draft{}), err)
+}
+
+// open gives the attempt its view, unless the turn is stored and is not running. It then returns that turn.
+func (a *Attempt) open(ctx context.Context) (finished *session.Turn, err error) {
+	view, stored, err := a.engine.begin(ctx, a.journal.turn)
+	if err != nil {
+		return nil, err
 	}
-	if err != nil || turn.Lease == nil {
-		return draft, err
+	if stored != nil && stored.Outcome != session.Running {
+		return stored, nil
 	}
-	err = e.commitWhatFits(ctx, turn, &view, &draft)
-	return draft, err
+	a.View = a.journal.open(view, stored)
+	return nil, nil
+}
+
+// store takes the results of Turn.Answer. Without a record, the attempt's view is still the one that was read.
+func (a *Attempt) store(ctx context.Context, draft *Draft, err error) (Draft, error) {
+	if a.journal.started {
+		return a.journal.conclude(ctx, *draft, err)
+	}
+	if err == nil && a.journal.turn.Lease != nil {
+		err = a.engine.commitWhatFits(ctx, a.journal.turn, &a.View, draft)
+	}
+	return *draft, err
 }
 
 // begin is steps 1 to 3, with what has to be written before a turn can be answered.

@@ -3,7 +3,6 @@ package llm
 import (
 	"context"
 	"errors"
-	"io"
 	"net/http"
 	"net/url"
 	"time"
@@ -150,14 +149,14 @@ func (r Reply) endedBy(limit int) Reply {
 
 // open sends the call that ctx holds. go-openai supplies the path and headers, and the doer
 // the body. An empty request gets past go-openai's validator, which goes by the model's
-// name, on whatever server.
-func (c *Client) open(ctx context.Context, spoken dialect) (io.Closer, decoder, error) {
+// name, on whatever server. Its own stream is dropped, since that holds a buffer for as long as the answer lasts.
+func (c *Client) open(ctx context.Context, spoken dialect) (decoder, error) {
 	if spoken.has(useResponses) {
-		stream, err := c.responses.CreateResponseStream(ctx, openai.CreateResponseRequest{})
-		return stream, new(responsesDecoder), err
+		_, err := c.responses.CreateResponseStream(ctx, openai.CreateResponseRequest{})
+		return new(responsesDecoder), err
 	}
-	stream, err := c.chat.CreateChatCompletionStream(ctx, openai.ChatCompletionRequest{})
-	return stream, new(chunkDecoder), err
+	_, err := c.chat.CreateChatCompletionStream(ctx, openai.ChatCompletionRequest{})
+	return new(chunkDecoder), err
 }
 
 // exchange sends one request and reads its stream.
@@ -171,11 +170,11 @@ func (c *Client) exchange(ctx context.Context, body []byte, spoken dialect, onTe
 	}
 	answer := &assembler{room: c.cfg.MaxBytes, onText: onText}
 
-	stream, decoder, err := c.open(context.WithValue(watched, callKey{}, call), spoken)
+	decoder, err := c.open(context.WithValue(watched, callKey{}, call), spoken)
 	if err == nil {
 		err = readStream(call.events, decoder, answer)
 		call.events.drain()
-		_ = stream.Close() // all that matters has been read
+		_ = call.answer.Close() // all that matters has been read
 	}
 
 	stalled := watched.Err() != nil // unless ctx has ended, only the watchdog cancels it

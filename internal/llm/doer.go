@@ -24,6 +24,7 @@ type call struct {
 
 	status int          // set once the server answers
 	events *eventReader // set if it answers with success
+	answer io.Closer    // the body that events reads
 }
 
 type callKey struct{}
@@ -97,6 +98,7 @@ func (d doer) Do(req *http.Request) (*http.Response, error) {
 		refusal.header = resp.Header
 		return nil, refusal
 	}
+	call.answer = resp.Body
 	call.events = newEventReader(resp.Body, call.watch, call.maxLine)
 	return resp, nil
 }

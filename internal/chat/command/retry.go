@@ -17,13 +17,13 @@ func (h turnCommands) retry(ctx context.Context, c *call) (Result, error) {
 	if !c.standing.Admin {
 		question.Asker = c.caller.ID
 	}
-	return Result{Question: &question}, question.Check(view)
+	return Result{Question: &question}, question.Check(&view)
 }
 
 // Check refuses a retry that has nothing to replace, that comes from the button of an
 // answer which is no longer the last, or that would replace the answer to someone else.
 // The worker checks again, since another question may be answered while a retry waits.
-func (q Question) Check(view session.View) error {
+func (q Question) Check(view *session.View) error {
 	if !q.Retry {
 		return nil
 	}

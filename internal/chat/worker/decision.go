@@ -148,7 +148,7 @@ func (j *job) prepareToGoOn(ctx context.Context, view session.View) (wrote bool,
 }
 
 // goOn is answer for such a turn, whose record has its question.
-func (j *job) goOn(ctx context.Context, attempt *engine.Attempt) (engine.Draft, error) {
+func (j *job) goOn(ctx context.Context, attempt *engine.Attempt) (*engine.Draft, error) {
 	b := &requestBuilder{adapter: j.worker.Queue.Adapter, log: j.log, request: j.requestToGoOn()}
 	return j.stream(ctx, attempt, b, func(context.Context) error { return nil })
 }

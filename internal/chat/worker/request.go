@@ -74,18 +74,18 @@ func (j *job) dropForgotten(ctx context.Context) (withdrawn bool, err error) {
 }
 
 // newRequestBuilder starts a request with one input for each entry that it leaves in the batch.
-func (j *job) newRequestBuilder(ctx context.Context, view session.View) (*requestBuilder, error) {
+func (j *job) newRequestBuilder(ctx context.Context, view *session.View) (*requestBuilder, error) {
 	w, question := j.worker, j.question()
 	asker := j.anchor.Message.Author.ID
 	chat := engine.Chat{Entry: j.anchor.ID, Asker: asker, AskerIs: w.Gate.Is(j.at, asker)}
 	if run := j.anchor.Run; run != nil {
 		chat.Zone = when.Rule{Zone: run.Zone}.Location()
 	}
-	if err := j.deferOtherAskers(ctx, view, chat); err != nil {
+	if err := j.deferOtherAskers(ctx, *view, chat); err != nil {
 		return nil, err
 	}
 	b := &requestBuilder{
-		adapter: w.Queue.Adapter, gate: w.Gate, engine: w.Engine, log: j.log, view: view, batch: j.batch, waiting: j.held.Claimed.Entries,
+		adapter: w.Queue.Adapter, gate: w.Gate, engine: w.Engine, log: j.log, view: *view, batch: j.batch, waiting: j.held.Claimed.Entries,
 		heardFiles: map[string][]adapters.File{},
 		request: engine.Request{
 			At: j.at, Turn: j.reply.Ref, Task: question.Task, Retry: question.Retry,

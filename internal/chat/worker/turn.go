@@ -106,13 +106,13 @@ func (j *job) prepareTurn(ctx context.Context, view session.View) (wrote bool, e
 }
 
 // answer builds the request, and asks the model.
-func (j *job) answer(ctx context.Context, attempt *engine.Attempt) (engine.Draft, error) {
-	if err := j.question().Check(attempt.View); err != nil && !j.progress.Recorded && !attempt.IsResumed() {
-		return engine.Draft{}, unfitQuestionError{err}
+func (j *job) answer(ctx context.Context, attempt *engine.Attempt) (*engine.Draft, error) {
+	if err := j.question().Check(&attempt.View); err != nil && !j.progress.Recorded && !attempt.IsResumed() {
+		return nil, unfitQuestionError{err}
 	}
-	b, err := j.newRequestBuilder(ctx, attempt.View)
+	b, err := j.newRequestBuilder(ctx, &attempt.View)
 	if err != nil {
-		return engine.Draft{}, err
+		return nil, err
 	}
 	return j.stream(ctx, attempt, b, func(answering context.Context) error {
 		if err := b.addThread(ctx, &j.thread); err != nil {
@@ -128,7 +128,7 @@ func (j *job) answer(ctx context.Context, attempt *engine.Attempt) (engine.Draft
 
 // stream asks the model while a preview shows the text. gather adds the slow parts of the
 // request, and its context ends if the answer is stopped.
-func (j *job) stream(ctx context.Context, attempt *engine.Attempt, b *requestBuilder, gather func(context.Context) error) (engine.Draft, error) {
+func (j *job) stream(ctx context.Context, attempt *engine.Attempt, b *requestBuilder, gather func(context.Context) error) (*engine.Draft, error) {
 	if j.attemptsPastCap() > 0 {
 		return attempt.Fail(&b.request, outcome.GaveUp, noticeGaveUp, errors.New("too many attempts")), nil
 	}
@@ -150,12 +150,12 @@ func (j *job) stream(ctx context.Context, attempt *engine.Attempt, b *requestBui
 	b.request.OnActivity = preview.SetActivity
 	b.request.Parks = true
 	if err := gather(answering); err != nil {
-		return engine.Draft{}, err
+		return nil, err
 	}
 	b.addSetting(answering)
 	// Lookups, downloads and the wait for room can take long, so this comes last.
 	if err := j.worker.checkUnrevised(ctx, j.held); err != nil {
-		return engine.Draft{}, err
+		return nil, err
 	}
 
 	draft, err := attempt.Answer(answering, &b.request)

@@ -16,7 +16,7 @@ type Budget struct {
 }
 
 // FileBytes is the size of the prompt's files, whether they have been loaded or not.
-func (p Prompt) FileBytes() int {
+func (p *Prompt) FileBytes() int {
 	total := fileBytes(p.Current)
 	for _, turn := range p.History {
 		total += fileBytes(turn.Messages)
@@ -95,12 +95,12 @@ func countMessages(messages []session.Message) (count int) {
 }
 
 // fixedTokens estimates all of the prompt but its turns.
-func (p Prompt) fixedTokens() int {
+func (p *Prompt) fixedTokens() int {
 	return textTokens(p.System()) + textTokens(p.Reference.wholeText()) + textTokens(p.Summary) + textTokens(p.withQuestion())
 }
 
 // Tokens estimates the whole prompt.
-func (p Prompt) Tokens() int {
+func (p *Prompt) Tokens() int {
 	words, files := messageTokens(p.Current)
 	total := p.fixedTokens() + textTokens(p.Gaps) + words + files
 	for _, turn := range p.History {
@@ -123,7 +123,7 @@ const (
 )
 
 // Largest finds what is most to blame if the prompt is too large without any history.
-func (p Prompt) Largest() Part {
+func (p *Prompt) Largest() Part {
 	turn := session.Turn{Messages: p.Current}
 	words, files := messageTokens(slices.DeleteFunc(slices.Clone(turn.Input()), isHeard))
 	sizes := []int{
@@ -144,7 +144,7 @@ func (p Prompt) Largest() Part {
 // none need be yet. Once the turns since the last summary nearly fill the prompt, it picks
 // a large block of them, so that the summary is ready before any has to leave. newest is the
 // turn that is about to be added to the thread.
-func (p Prompt) SummaryDue(thread session.View, newest []session.Message, budget Budget) int {
+func (p *Prompt) SummaryDue(thread session.View, newest []session.Message, budget Budget) int {
 	budget.Tokens -= p.fixedTokens() + p.Reference.spare + gapsTokens(budget.Tokens)
 	// reach is the first position from which the turns fit in so many tenths of the budget.
 	reach := func(tenths int) int {

@@ -29,9 +29,9 @@ type Thread struct {
 	Above *session.Turn
 }
 
-func (t Thread) tailStart() int { return t.Length - len(t.Tail) }
+func (t *Thread) tailStart() int { return t.Length - len(t.Tail) }
 
-func (t Thread) turnAt(position int) session.Turn { return t.Tail[position-t.tailStart()] }
+func (t *Thread) turnAt(position int) session.Turn { return t.Tail[position-t.tailStart()] }
 
 // Fitted is a prompt that is ready to send, with an account of what it lacks.
 type Fitted struct {
@@ -54,7 +54,7 @@ type Reachable struct {
 // fitter is one run of Fit.
 type fitter struct {
 	Fitted
-	thread Thread
+	thread *Thread
 	limits Limits
 }
 
@@ -65,13 +65,14 @@ type fitter struct {
 // The instructions, the state and the words of the questions always stay, even if they are
 // over the budget alone. Outside chat the whole of the current turn does.
 func Fit(whole Prompt, thread Thread, limits Limits) Fitted {
-	f := fitter{Fitted: Fitted{Prompt: whole}, thread: thread, limits: limits}
+	f := fitter{Fitted: Fitted{Prompt: whole}, thread: &thread, limits: limits}
 	f.Omitted = slices.Clone(whole.Omitted)
 	f.Current = session.Turn{Messages: whole.Current}.Clone().Messages
 	f.Summary = thread.ThreadHead.Summary.Text
 	f.NoImages = limits.NoImages
 	f.Plain = limits.Plain
 	f.fitReference()
+	f.History = slices.Grow(f.History, min(len(thread.Tail), limits.Messages/2))
 	if f.Chat {
 		f.fitChat()
 	} else {
@@ -93,7 +94,6 @@ func Fit(whole Prompt, thread Thread, limits Limits) Fitted {
 func (f *fitter) fitWholeTurns() {
 	left := Budget{Messages: f.limits.Messages, Tokens: f.limits.Tokens - f.Tokens() - f.Reference.spare}
 	images := 0
-	f.History = slices.Grow(f.History, min(len(f.thread.Tail), f.limits.Messages))
 	for position := f.thread.Length - 1; position >= max(f.thread.tailStart(), f.limits.From); position-- {
 		turn, readable := f.readable(f.thread.turnAt(position))
 		if !readable {

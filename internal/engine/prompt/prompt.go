@@ -48,7 +48,7 @@ type Prompt struct {
 }
 
 // System is the text of the system message.
-func (p Prompt) System() string {
+func (p *Prompt) System() string {
 	opening := join("\n", strings.TrimSpace(p.Strategy), strings.TrimSpace(p.Context), strings.TrimSpace(p.Pattern))
 	var language string
 	if p.Language != "" {
@@ -60,7 +60,7 @@ func (p Prompt) System() string {
 	return join("\n\n", opening, language, p.stateText())
 }
 
-func (p Prompt) stateText() string {
+func (p *Prompt) stateText() string {
 	if len(p.State) == 0 || string(p.State) == "{}" {
 		return ""
 	}
@@ -68,7 +68,7 @@ func (p Prompt) stateText() string {
 }
 
 // withQuestion is what changes from turn to turn. It goes before the current turn.
-func (p Prompt) withQuestion() string {
+func (p *Prompt) withQuestion() string {
 	if !p.Chat {
 		return p.Reference.passagesText()
 	}

@@ -58,7 +58,7 @@ func TestAnyHistoryTrimmedAnywhereMakesAValidRequest(t *testing.T) {
 		budget := Budget{Messages: pick(rt, 100, 100, 5), Tokens: pick(rt, 64000, 1500, 100)}
 		history := rapid.SliceOfN(rapid.Custom(someTurn), 0, 8).Draw(rt, "history")
 		window := Fit(Prompt{Chat: pick(rt, false, true)}, Thread{View: session.View{Length: len(history), Tail: history}}, Limits{Budget: budget}).History
-		if size := (Prompt{History: window}).Tokens(); size > budget.Tokens {
+		if size := (&Prompt{History: window}).Tokens(); size > budget.Tokens {
 			rt.Fatalf("the window has %d tokens of %d", size, budget.Tokens)
 		}
 		p := Prompt{

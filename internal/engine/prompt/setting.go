@@ -53,7 +53,7 @@ var lookalike = regexp.MustCompile(`(?m)^[ \t]*\[\w{3} \d{4}-\d\d-\d\d \d\d:\d\d
 
 // attribute puts before a message's text who wrote it and, in chat, when. It uses only
 // what is stored with the message, so the result is the same in every later turn.
-func (p Prompt) attribute(message session.Message, text string) string {
+func (p *Prompt) attribute(message session.Message, text string) string {
 	name := cmp.Or(message.Author.Name, message.Author.ID)
 	inChat := p.Setting.Platform != ""
 	if inChat {
