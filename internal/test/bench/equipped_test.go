@@ -23,15 +23,15 @@ func BenchmarkEquipped(b *testing.B) {
 	for _, times := range []int{1, 10} {
 		size := strconv.Itoa(times) + "x"
 		b.Run("tools/"+size, func(b *testing.B) {
-			measureEquipped(newBot(b, "slack", "redis").withLookups(10*times, 2000*times), handbookFact)
+			measureEquipped(newBot(b, "slack", "redis").withLookups(10*times, 2000*times), handbookWords)
 		})
 		b.Run("document/"+size, func(b *testing.B) {
 			p := newBot(b, "slack", "redis")
 			p.chat = sharingChat{p.chat.(*slackChat), fakeslack.File{Name: "handbook.txt", Type: "text/plain", Content: []byte(handbook(0, 20_000*times))}}
-			measureEquipped(p, handbookFact)
+			measureEquipped(p, handbookWords)
 		})
 		b.Run("context-files/"+size, func(b *testing.B) {
-			measureEquipped(newBot(b, "slack", "redis").withContextFiles(10*times, 50_000), handbookFact)
+			measureEquipped(newBot(b, "slack", "redis").withContextFiles(10*times, 50_000), handbookWords)
 		})
 	}
 }
@@ -65,15 +65,14 @@ func measureEquipped(p *bot, sent string) {
 	p.reportPeakMemory()
 }
 
-// handbookFact opens each text, and shares a word with each question.
-const handbookFact = "Any question about leave goes to the office."
+// handbookWords are in each rule of a handbook, and share a word with each question.
+const handbookWords = "to answer for"
 
 // handbook is a text of about so many bytes, which differs with its number.
 func handbook(number, size int) string {
 	var text strings.Builder
-	text.WriteString(handbookFact)
 	for rule := 0; text.Len() < size; rule++ {
-		fmt.Fprintf(&text, "\n\nRule %d of part %d says that form F%d is kept for %d days by the team that signed it.", rule, number, rule*7+number, rule%90)
+		fmt.Fprintf(&text, "Rule %d of part %d says that a team has %s form F%d within %d days of signing it.\n\n", rule, number, handbookWords, rule*7+number, rule%90)
 	}
 	return text.String()
 }
@@ -89,6 +88,7 @@ func (p *bot) withLookups(count, size int) *bot {
 			Schema: `{"type":"object","properties":{"query":{"type":"string"}},"required":["query"]}`, Answer: fakemcp.Says(handbook(i, size)),
 		})
 	}
+	p.environ = append(p.environ, "PARLEY_MCP_TICKETS_UNATTENDED=search0")
 	return p.withToolsOf(server)
 }
 
