@@ -26,10 +26,8 @@ const (
 // intake carries events to the inbox. Discord delivers an event only once, so it
 // is held here until it is stored.
 type intake struct {
-	adapter     *adapter
-	inbox       adapters.Inbox
-	reviser     platform.Reviser     // may be nil
-	coordinator platform.Coordinator // may be nil
+	adapter *adapter
+	inbox   *platform.Inbox
 
 	ctx     context.Context // outlasts Run's, until the backlog has drained
 	abandon context.CancelFunc
@@ -49,10 +47,8 @@ func versionOf(posted wireMessage) version {
 	return version{edited: posted.editedAt().UnixMicro(), files: len(posted.Attachments)}
 }
 
-func newIntake(ctx context.Context, a *adapter, inbox adapters.Inbox) *intake {
+func newIntake(ctx context.Context, a *adapter, inbox *platform.Inbox) *intake {
 	in := &intake{adapter: a, inbox: inbox, backlog: backlog.New(backlog.Limits{Jobs: a.timing.buffered, Bytes: maxBufferedBytes})}
-	in.reviser, _ = inbox.(platform.Reviser)
-	in.coordinator, _ = inbox.(platform.Coordinator)
 	in.ctx, in.abandon = context.WithCancel(context.WithoutCancel(ctx))
 	in.versions = cache.NewLRU[version](maxCached)
 	return in
@@ -99,14 +95,12 @@ func (in *intake) workFor(event string, about subject, data json.RawMessage) fun
 		if about.ID != "" {
 			about.IDs = []string{about.ID}
 		}
-		if in.reviser != nil {
-			return func(ctx context.Context) error { return in.deleted(ctx, &about) }
-		}
+		return func(ctx context.Context) error { return in.deleted(ctx, &about) }
 	case "THREAD_UPDATE":
 		return in.workForThread(data)
 	case "CHANNEL_DELETE", "THREAD_DELETE":
-		if place, ok := deletedPlace(event, about); ok && in.reviser != nil {
-			return func(ctx context.Context) error { return in.reviser.PlaceDeleted(ctx, place) }
+		if place, ok := deletedPlace(event, about); ok {
+			return func(ctx context.Context) error { return in.inbox.PlaceDeleted(ctx, place) }
 		}
 	}
 	return nil
@@ -118,12 +112,11 @@ func (in *intake) workForMessage(event string, posted wireMessage) func(context.
 	case posted.written() && (posted.byBot() || posted.mayBeNotice()):
 		return func(ctx context.Context) error { return in.overhear(ctx, posted, event == "MESSAGE_UPDATE") }
 	case !posted.byPerson():
+		return nil
 	case event == "MESSAGE_CREATE":
 		return func(ctx context.Context) error { return in.pass(ctx, posted, in.inbox.Receive) }
-	case in.reviser != nil:
-		return func(ctx context.Context) error { return in.edited(ctx, posted) }
 	}
-	return nil
+	return func(ctx context.Context) error { return in.edited(ctx, posted) }
 }
 
 // deletedPlace goes by the event alone, since the place can no longer be looked up. It is
@@ -153,14 +146,14 @@ func (in *intake) edited(ctx context.Context, posted wireMessage) error {
 	if known && before == versionOf(posted) || !known && posted.editedAt().IsZero() {
 		return in.passPreview(ctx, posted)
 	}
-	return in.pass(ctx, posted, in.reviser.Edited)
+	return in.pass(ctx, posted, in.inbox.Edited)
 }
 
 // deleted takes each ID off about once it is stored, so that another try goes on from there.
 func (in *intake) deleted(ctx context.Context, about *subject) error {
 	place, err := in.adapter.placeOf(ctx, about.GuildID, about.ChannelID)
 	for err == nil && len(about.IDs) > 0 {
-		if err = in.reviser.Deleted(ctx, place, about.IDs[0]); err == nil {
+		if err = in.inbox.Deleted(ctx, place, about.IDs[0]); err == nil {
 			about.IDs = about.IDs[1:]
 		}
 	}

@@ -3,12 +3,11 @@ package discord
 import (
 	"context"
 	"net/http"
-	"sync"
 	"time"
 
 	"github.com/bwmarrin/discordgo"
 
-	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/adapters/internal/inflight"
 	"github.com/parley/parley/internal/platform"
 )
 
@@ -25,33 +24,27 @@ const (
 // interactions serves commands, buttons, menus and forms while Run runs.
 type interactions struct {
 	commander   platform.Commander
-	coordinator platform.Coordinator // may be nil
+	coordinator platform.Coordinator
 	slots       chan struct{}
 
-	mu      sync.Mutex
-	stopped bool
-	work    sync.WaitGroup
+	work inflight.Group
 }
 
 // serveInteractions starts taking interactions, and registers the commands in the
 // background. stop waits for the work in flight.
-func (a *adapter) serveInteractions(ctx context.Context, inbox adapters.Inbox) (stop func()) {
-	commander, ok := inbox.(platform.Commander)
-	if !ok {
+func (a *adapter) serveInteractions(ctx context.Context, inbox *platform.Inbox) (stop func()) {
+	commander := inbox.Commander
+	if commander == nil {
 		return func() {}
 	}
-	s := &interactions{commander: commander, slots: make(chan struct{}, platform.MaxCommands)}
-	s.coordinator, _ = inbox.(platform.Coordinator)
+	s := &interactions{commander: commander, coordinator: inbox, slots: make(chan struct{}, platform.MaxCommands)}
 	registering, cancel := context.WithCancel(ctx)
 	s.work.Go(func() { a.register(registering, appCommands(commander.Commands())) })
 	a.interactions.Store(s)
 	return func() {
 		cancel()
 		a.interactions.CompareAndSwap(s, nil)
-		s.mu.Lock()
-		s.stopped = true
-		s.mu.Unlock()
-		s.work.Wait()
+		s.work.Close()
 	}
 }
 
@@ -70,11 +63,10 @@ func (a *adapter) newExchange(raw []byte) *exchange {
 // work outlives ctx: a caller who was told to wait is owed an answer.
 func (x *exchange) start(ctx context.Context) (started bool) {
 	s := x.interactions
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.stopped {
+	if !s.work.Enter() {
 		return false
 	}
+	defer s.work.Leave()
 	s.work.Go(func() {
 		ctx := context.WithoutCancel(ctx)
 		select {
@@ -130,8 +122,7 @@ func (x *exchange) callBack(ctx context.Context, response firstResponse) (won bo
 // elect asks the store whether this instance is to do the work, where that cannot
 // wait for the first response. If the store cannot say, neither lost nor elected is set.
 func (x *exchange) elect(ctx context.Context) (lost bool) {
-	if x.elected || x.interactions.coordinator == nil {
-		x.elected = true
+	if x.elected {
 		return false
 	}
 	ctx, cancel := context.WithTimeout(ctx, electionTimeout)

@@ -1,17 +1,9 @@
 package discord
 
-import (
-	"context"
-
-	"github.com/parley/parley/internal/platform"
-)
+import "context"
 
 // overhear passes on another bot's message or a notice of an unknown type, or its edit.
 func (in *intake) overhear(ctx context.Context, posted wireMessage, edited bool) error {
-	overhearer, ok := in.inbox.(platform.Overhearer)
-	if !ok {
-		return nil
-	}
 	if edited && posted.editedAt().IsZero() {
 		return in.passPreview(ctx, posted)
 	}
@@ -27,15 +19,11 @@ func (in *intake) overhear(ctx context.Context, posted wireMessage, edited bool)
 	if err != nil {
 		return err
 	}
-	return overhearer.Overheard(ctx, said, edited)
+	return in.inbox.Overheard(ctx, said, edited)
 }
 
 // passPreview passes on a change that is no edit, such as a link's preview.
 func (in *intake) passPreview(ctx context.Context, posted wireMessage) error {
-	previewer, ok := in.inbox.(platform.Previewer)
-	if !ok {
-		return nil
-	}
 	place, err := in.adapter.placeOf(ctx, posted.GuildID, posted.ChannelID)
 	if err != nil {
 		return err
@@ -44,5 +32,5 @@ func (in *intake) passPreview(ctx context.Context, posted wireMessage) error {
 	if err != nil {
 		return err
 	}
-	return previewer.Previewed(ctx, message)
+	return in.inbox.Previewed(ctx, message)
 }

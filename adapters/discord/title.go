@@ -70,8 +70,7 @@ func (in *intake) workForThread(data json.RawMessage) func(context.Context) erro
 	if json.Unmarshal(data, &thread) != nil || thread.ThreadMetadata != nil && thread.ThreadMetadata.Archived {
 		return nil
 	}
-	overhearer, ok := in.inbox.(platform.Overhearer)
-	if passed, _ := in.adapter.titles.Get(thread.ID); !ok || passed == thread.Name {
+	if passed, _ := in.adapter.titles.Get(thread.ID); passed == thread.Name {
 		return nil
 	}
 	changed := time.Now()
@@ -81,7 +80,7 @@ func (in *intake) workForThread(data json.RawMessage) func(context.Context) erro
 			return err
 		}
 		title.Edited = changed
-		return overhearer.Overheard(ctx, *title, true)
+		return in.inbox.Overheard(ctx, *title, true)
 	}
 }
 

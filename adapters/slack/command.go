@@ -43,7 +43,7 @@ func (d *dispatcher) handleCommand(ctx context.Context, command slashCommand, ac
 
 // reserve takes a slot for spawn, or says why there is none.
 func (d *dispatcher) reserve() (refusal string) {
-	if d.commander == nil {
+	if d.inbox.Commander == nil {
 		return noCommandsNote
 	}
 	select {
@@ -88,5 +88,5 @@ func (d *dispatcher) run(ctx context.Context, call platform.Call, trigger string
 	if trigger != "" {
 		call.FormLimit = formLimit
 	}
-	return d.commander.Command(ctx, call)
+	return d.inbox.Commander.Command(ctx, call)
 }

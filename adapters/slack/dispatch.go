@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"sync"
 
 	slackapi "github.com/slack-go/slack"
 	"golang.org/x/sync/singleflight"
 
 	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/adapters/internal/inflight"
 	"github.com/parley/parley/adapters/internal/webhook"
 	"github.com/parley/parley/internal/platform"
 	"github.com/parley/parley/internal/platform/dropped"
@@ -59,22 +59,18 @@ type ackFunc func(body *ackBody)
 
 // dispatcher decides what each delivery leads to, for one call of Run.
 type dispatcher struct {
-	adapter   *adapter
-	inbox     adapters.Inbox
-	commander platform.Commander // the inbox, if it is one
-	self      identity
-	commands  chan struct{}      // a slot for each running command
-	twins     singleflight.Group // a mention's two events, if they come together, are stored once
-	gaps      platform.Gaps
+	adapter  *adapter
+	inbox    *platform.Inbox
+	self     identity
+	commands chan struct{}      // a slot for each running command
+	twins    singleflight.Group // a mention's two events, if they come together, are stored once
+	gaps     platform.Gaps
 
-	mu     sync.RWMutex
-	closed bool
-	work   sync.WaitGroup
+	work inflight.Group // deliveries and commands
 }
 
 func newDispatcher(a *adapter, inbox adapters.Inbox, self identity) *dispatcher {
-	commander, _ := inbox.(platform.Commander)
-	d := &dispatcher{adapter: a, inbox: inbox, commander: commander, self: self, commands: make(chan struct{}, platform.MaxCommands)}
+	d := &dispatcher{adapter: a, inbox: platform.InboxWithAbilities(inbox), self: self, commands: make(chan struct{}, platform.MaxCommands)}
 	d.gaps.Note()
 	return d
 }
@@ -82,10 +78,10 @@ func newDispatcher(a *adapter, inbox adapters.Inbox, self identity) *dispatcher 
 // handle calls ack, unless Slack should send the delivery again. What it has
 // begun is finished even if ctx ends.
 func (d *dispatcher) handle(ctx context.Context, in *delivery, ack ackFunc) {
-	if !d.enter() {
+	if !d.work.Enter() {
 		return
 	}
-	defer d.work.Done()
+	defer d.work.Leave()
 	ctx = context.WithoutCancel(ctx)
 	switch in.Kind {
 	case kindEvent:
@@ -143,23 +139,6 @@ func (d *dispatcher) store(ctx context.Context, e *event) bool {
 		d.gaps.Note() // Slack gives up after a few tries
 	}
 	return err == nil
-}
-
-func (d *dispatcher) enter() bool {
-	d.mu.RLock()
-	defer d.mu.RUnlock()
-	if !d.closed {
-		d.work.Add(1)
-	}
-	return !d.closed
-}
-
-// close turns new deliveries away and waits for those in hand, commands included.
-func (d *dispatcher) close() {
-	d.mu.Lock()
-	d.closed = true
-	d.mu.Unlock()
-	d.work.Wait()
 }
 
 var (

@@ -12,7 +12,6 @@ import (
 	slackapi "github.com/slack-go/slack"
 
 	"github.com/parley/parley/adapters"
-	"github.com/parley/parley/internal/platform"
 )
 
 // slackAccounts are Slack's own. They write as ordinary users do, with no bot ID.
@@ -158,20 +157,17 @@ func (e *event) isRemoval() bool {
 
 // revise passes on an event that changes or deletes something.
 func (d *dispatcher) revise(ctx context.Context, e *event) error {
-	reviser, ok := d.inbox.(platform.Reviser)
 	switch {
-	case !ok:
-		return nil
 	case e.isRemoval() && e.FileID != "":
-		return reviser.FileDeleted(ctx, d.self.workspace, e.FileID)
+		return d.inbox.FileDeleted(ctx, d.self.workspace, e.FileID)
 	case e.isRemoval() && e.Channel != "":
-		return reviser.PlaceDeleted(ctx, e.place(d.self))
+		return d.inbox.PlaceDeleted(ctx, e.place(d.self))
 	}
 	if place, id := e.deleted(d.self); id != "" {
-		return reviser.Deleted(ctx, place, id)
+		return d.inbox.Deleted(ctx, place, id)
 	}
 	if message, ok := e.edited(d.self); ok {
-		return reviser.Edited(ctx, message)
+		return d.inbox.Edited(ctx, message)
 	}
 	return d.overhear(ctx, e)
 }

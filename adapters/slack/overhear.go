@@ -5,13 +5,11 @@ import (
 	"slices"
 
 	"github.com/parley/parley/adapters"
-	"github.com/parley/parley/internal/platform"
 )
 
 // overhear passes on another bot's message, a change to what that says, or anyone's late preview.
 func (d *dispatcher) overhear(ctx context.Context, e *event) error {
-	overhearer, ok := d.inbox.(platform.Overhearer)
-	if !ok || e.Type != "message" {
+	if e.Type != "message" {
 		return nil
 	}
 	m, edited := &e.message, e.Changed != nil
@@ -31,17 +29,16 @@ func (d *dispatcher) overhear(ctx context.Context, e *event) error {
 	if changed, _ := parseTimestamp(e.TS); edited && changed.After(said.Edited) {
 		said.Edited = changed
 	}
-	return overhearer.Overheard(ctx, said, edited)
+	return d.inbox.Overheard(ctx, said, edited)
 }
 
 // passPreview leaves out a change that shows nothing new, such as a reply count.
 func (d *dispatcher) passPreview(ctx context.Context, e *event, shown adapters.Message) error {
-	previewer, ok := d.inbox.(platform.Previewer)
 	before, _ := e.Previous.said(d.self, shown.Place)
-	if !ok || before.Text == shown.Text && slices.Equal(before.Files, shown.Files) {
+	if before.Text == shown.Text && slices.Equal(before.Files, shown.Files) {
 		return nil
 	}
-	return previewer.Previewed(ctx, shown)
+	return d.inbox.Previewed(ctx, shown)
 }
 
 // isBotsEditOf is isEditOf for a bot, whose edits may have no time.

@@ -36,7 +36,7 @@ func (a *adapter) Run(ctx context.Context, inbox adapters.Inbox) error {
 	a.dispatch.Store(dispatch)
 	defer func() {
 		a.dispatch.Store(nil)
-		dispatch.close()
+		dispatch.work.Close()
 	}()
 	a.log.Info("signed in to Slack", "workspace", self.workspace, "user", self.user, "socket_mode", a.socketMode)
 

@@ -57,14 +57,14 @@ func (i *interaction) modalCall() (platform.Call, modalMetadata, bool) {
 func (d *dispatcher) options(ctx context.Context, in *interaction) []*slackapi.OptionBlockObject {
 	options := []*slackapi.OptionBlockObject{}
 	call, about, ok := in.modalCall()
-	if !ok || d.commander == nil {
+	if !ok || d.inbox.Commander == nil {
 		return options
 	}
 	ctx, cancel := context.WithTimeout(ctx, d.adapter.timing.receive)
 	defer cancel()
 	call.Args[about.Choice] = in.Search
 	size := 0
-	for _, value := range d.commander.Suggest(ctx, call, about.Choice, maxOptions) {
+	for _, value := range d.inbox.Commander.Suggest(ctx, call, about.Choice, maxOptions) {
 		if len([]rune(value)) > maxOptionValue {
 			continue
 		}
