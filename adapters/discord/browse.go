@@ -27,18 +27,18 @@ var channelReference = regexp.MustCompile(`^(?:<?#|\S*/channels/(?:@me|[0-9]+)/)
 
 func (a *adapter) FindChannel(ctx context.Context, from adapters.Place, person, typed string) (adapters.Place, error) {
 	if parts := channelReference.FindStringSubmatch(typed); parts != nil {
-		channel, err := a.channelByID(ctx, parts[1])
+		channel, err := a.known.channelByID(ctx, parts[1])
 		if err != nil {
 			return adapters.Place{}, unlessHidden(err)
 		}
-		return a.placeOf(ctx, channel.GuildID, channel.ID)
+		return a.known.placeOf(ctx, channel.GuildID, channel.ID)
 	}
 	servers, err := a.serversOf(ctx, from, person)
 	if err != nil {
 		return adapters.Place{}, err
 	}
 	for _, server := range servers {
-		channels, err := fetch[[]discordgo.Channel](ctx, a, pathOfGuild(server)+"/channels")
+		channels, err := fetch[[]discordgo.Channel](ctx, a.rest, pathOfGuild(server)+"/channels")
 		if err != nil {
 			return adapters.Place{}, err
 		}
@@ -48,7 +48,7 @@ func (a *adapter) FindChannel(ctx context.Context, from adapters.Place, person, 
 				continue
 			}
 			// Names repeat, so one that the person cannot see must not stand in the way.
-			_, allowed, err := a.permissionsOf(ctx, server, person, channel.PermissionOverwrites)
+			_, allowed, err := a.known.permissionsOf(ctx, server, person, channel.PermissionOverwrites)
 			if err != nil || allowed&toRead == toRead {
 				return adapters.Place{Workspace: server, Channel: channel.ID}, err
 			}
@@ -62,7 +62,7 @@ func (a *adapter) ActiveThreads(ctx context.Context, channel adapters.Place, spa
 	if channel.Direct {
 		return nil, nil
 	}
-	open, err := fetch[discordgo.ThreadsList](ctx, a, pathOfGuild(channel.Workspace)+"/threads/active")
+	open, err := fetch[discordgo.ThreadsList](ctx, a.rest, pathOfGuild(channel.Workspace)+"/threads/active")
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +96,7 @@ func (a *adapter) Permalink(ctx context.Context, place adapters.Place, id string
 	channel := channelOf(place)
 	// The message that a thread was opened on is in the parent channel, except in a forum.
 	if id == place.Thread {
-		if parent, err := a.channelByID(ctx, place.Channel); err == nil && !isForum(parent) {
+		if parent, err := a.known.channelByID(ctx, place.Channel); err == nil && !isForum(parent) {
 			channel = place.Channel
 		}
 	}

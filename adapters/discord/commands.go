@@ -114,7 +114,7 @@ func (a *adapter) register(ctx context.Context, wanted []appCommand) {
 // It writes one command at a time, since a write of the whole list would delete the
 // commands of another program that shares the application.
 func (a *adapter) registerOnce(ctx context.Context, wanted []appCommand) error {
-	self, err := a.identity(ctx)
+	self, err := a.known.identity(ctx)
 	if err != nil {
 		return err
 	}

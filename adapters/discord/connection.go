@@ -94,10 +94,16 @@ func (c *connection) handle(ctx context.Context, received frame[json.RawMessage]
 }
 
 type identifyData struct {
-	Token      string            `json:"token"`
-	Intents    discordgo.Intent  `json:"intents"`
-	Shard      [2]int            `json:"shard"`
-	Properties map[string]string `json:"properties"`
+	Token      string           `json:"token"`
+	Intents    discordgo.Intent `json:"intents"`
+	Shard      [2]int           `json:"shard"`
+	Properties clientProperties `json:"properties"`
+}
+
+type clientProperties struct {
+	OS      string `json:"os"`
+	Browser string `json:"browser"`
+	Device  string `json:"device"`
 }
 
 type resumeData struct {
@@ -124,7 +130,7 @@ func (c *connection) greet(data json.RawMessage) error {
 	}
 	writeFrame(c.socket, opIdentify, identifyData{
 		Token: c.adapter.config.BotToken, Intents: gatewayIntents, Shard: [2]int{c.shard.id, c.shard.count},
-		Properties: map[string]string{"os": runtime.GOOS, "browser": "parley", "device": "parley"},
+		Properties: clientProperties{OS: runtime.GOOS, Browser: "parley", Device: "parley"},
 	})
 	return nil
 }
@@ -147,7 +153,7 @@ func (c *connection) takeEvent(ctx context.Context, event frame[json.RawMessage]
 	if event.Type == "READY" || event.Type == "RESUMED" {
 		c.readyAt = time.Now()
 		c.notReady = nil
-		c.shard.report("")
+		c.shard.setProblem("")
 		c.adapter.log.Info("connected to Discord's gateway", "shard", c.shard.id+1, "resumed", event.Type == "RESUMED")
 	}
 	c.shard.session.resumes = 0

@@ -32,7 +32,7 @@ func (a *adapter) Person(ctx context.Context, place adapters.Place, id string) (
 	var only string
 	if len(servers) == 1 {
 		only = servers[0]
-		member, allowed, err := a.permissionsOf(ctx, only, id, nil)
+		member, allowed, err := a.known.permissionsOf(ctx, only, id, nil)
 		if err != nil {
 			return platform.Profile{}, fmt.Errorf("look up a person's rights: %w", err)
 		}
@@ -43,7 +43,7 @@ func (a *adapter) Person(ctx context.Context, place adapters.Place, id string) (
 	if place.Workspace == "" {
 		profile.Workspaces = servers
 	}
-	if profile.Name, err = a.displayName(ctx, only, id); err != nil {
+	if profile.Name, err = a.known.displayName(ctx, only, id); err != nil {
 		return platform.Profile{}, fmt.Errorf("look up a person's name: %w", err)
 	}
 	return profile, nil
@@ -51,7 +51,7 @@ func (a *adapter) Person(ctx context.Context, place adapters.Place, id string) (
 
 // Channel gives the category's ID.
 func (a *adapter) Channel(ctx context.Context, place adapters.Place) (platform.Channel, error) {
-	channel, err := a.channelByID(ctx, place.Channel)
+	channel, err := a.known.channelByID(ctx, place.Channel)
 	if err != nil {
 		return platform.Channel{}, fmt.Errorf("look up a channel: %w", err)
 	}
@@ -72,7 +72,7 @@ func (a *adapter) InGroup(ctx context.Context, place adapters.Place, person, gro
 		return false, fmt.Errorf("look up a role: %w", err)
 	}
 	for _, server := range servers {
-		member, err := a.memberOf(ctx, server, person)
+		member, err := a.known.memberOf(ctx, server, person)
 		if err != nil {
 			return false, fmt.Errorf("look up a role: %w", err)
 		}
@@ -84,9 +84,9 @@ func (a *adapter) InGroup(ctx context.Context, place adapters.Place, person, gro
 }
 
 // displayName prefers the person's nickname in the server, if one is given.
-func (a *adapter) displayName(ctx context.Context, guildID, id string) (string, error) {
+func (l *lookups) displayName(ctx context.Context, guildID, id string) (string, error) {
 	if guildID != "" {
-		member, err := a.memberOf(ctx, guildID, id)
+		member, err := l.memberOf(ctx, guildID, id)
 		if err != nil {
 			return "", err
 		}
@@ -94,7 +94,7 @@ func (a *adapter) displayName(ctx context.Context, guildID, id string) (string, 
 			return cmp.Or(member.Nick, member.User.DisplayName()), nil
 		}
 	}
-	user, err := remembered(ctx, a, a.known.users, "/users/"+url.PathEscape(id))
+	user, err := fetchCached(ctx, l.rest, l.users, "/users/"+url.PathEscape(id))
 	if err != nil {
 		return "", err
 	}
@@ -106,7 +106,7 @@ func (a *adapter) displayName(ctx context.Context, guildID, id string) (string, 
 func (a *adapter) serversOf(ctx context.Context, place adapters.Place, person string) (servers []string, err error) {
 	candidates := []string{place.Workspace}
 	if place.Workspace == "" {
-		if candidates, err = a.joinedServers(ctx); err != nil {
+		if candidates, err = a.known.joinedServers(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -120,7 +120,7 @@ func (a *adapter) serversOf(ctx context.Context, place adapters.Place, person st
 	for i, server := range candidates {
 		group.Go(func() (err error) {
 			if err = searching.Err(); err == nil {
-				members[i], err = a.memberOf(searching, server, person)
+				members[i], err = a.known.memberOf(searching, server, person)
 			}
 			return err
 		})
@@ -145,15 +145,15 @@ type joinedServer struct {
 }
 
 // listServers stops at one more than can be searched.
-func (a *adapter) listServers(ctx context.Context) ([]joinedServer, error) {
-	return a.known.joined.Get(ctx, "", func(ctx context.Context, _ string) ([]joinedServer, error) {
-		return fetch[[]joinedServer](ctx, a, fmt.Sprint("/users/@me/guilds?limit=", maxSearchedServers+1))
+func (l *lookups) listServers(ctx context.Context) ([]joinedServer, error) {
+	return l.joined.Get(ctx, "", func(ctx context.Context, _ string) ([]joinedServer, error) {
+		return fetch[[]joinedServer](ctx, l.rest, fmt.Sprint("/users/@me/guilds?limit=", maxSearchedServers+1))
 	})
 }
 
 // joinedServers returns the IDs of listServers.
-func (a *adapter) joinedServers(ctx context.Context) (ids []string, err error) {
-	servers, err := a.listServers(ctx)
+func (l *lookups) joinedServers(ctx context.Context) (ids []string, err error) {
+	servers, err := l.listServers(ctx)
 	for _, server := range servers {
 		ids = append(ids, server.ID)
 	}

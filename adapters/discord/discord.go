@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/bwmarrin/discordgo"
-	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/adapters/internal/cache"
@@ -51,20 +50,20 @@ const (
 	intentFix = "switch on Message Content Intent under the application's Bot page in the Developer Portal; from 10,000 users, apply for it there"
 )
 
+// adapter holds the connection to Discord. Each embedded part gives it one ability.
 type adapter struct {
-	config Config
-	log    *slog.Logger
-	drops  *dropped.Reporter
-	rest   *discordgo.Session
+	*gatekeeper
+	*historyReader
+	*poster
 
-	// These only save calls: another instance can carry on a reply without them.
-	threads *lru.Cache[string, threadState] // by the ID of the thread
-	told    *lru.Cache[string, bool]        // by the ID of a question whose asker heard of a refusal
-	// titles has the lone title that was last passed on, by the ID of its thread.
-	titles *lru.Cache[string, string]
+	config   Config
+	timing   timing
+	log      *slog.Logger
+	drops    *dropped.Reporter
+	rest     *discordgo.Session
+	known    *lookups
+	messages *messageReader
 
-	timing       timing
-	known        lookups
 	running      atomic.Bool
 	gateway      atomic.Pointer[gateway]      // nil until Run has signed in
 	interactions atomic.Pointer[interactions] // nil unless Run is running
@@ -73,19 +72,29 @@ type adapter struct {
 }
 
 var _ interface {
+	health.Examiner
+	platform.Browser
 	platform.Connection
+	platform.DirectOpener
 	platform.Directory
 	platform.Downloader
-	health.Examiner
+	platform.FileSender
+	platform.Finder
 	platform.Gatekeeper
 	platform.Historian
 	platform.Indicator
 	platform.Installed
-	platform.SelfNamer
+	platform.Pacer
+	platform.Placer
+	platform.PostPooler
 	platform.Reacher
 	platform.Recaller
 	platform.Rechecker
 	platform.Resolver
+	platform.RichSender
+	platform.Roster
+	platform.SelfNamer
+	platform.WorkspaceLister
 } = (*adapter)(nil)
 
 // timing holds the waits and limits that tests shorten.
@@ -102,7 +111,8 @@ type timing struct {
 // reports a token that Discord refuses.
 func New(config Config) (adapters.Adapter, error) {
 	config.BotToken = strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(config.BotToken), "Bot "))
-	config.APIURL, config.PublicKey = strings.TrimSpace(config.APIURL), strings.TrimSpace(config.PublicKey)
+	config.APIURL = strings.TrimSpace(config.APIURL)
+	config.PublicKey = strings.TrimSpace(config.PublicKey)
 	switch {
 	case config.BotToken == "":
 		return nil, errors.New("discord: the bot token is missing: " + tokenFix)
@@ -114,15 +124,18 @@ func New(config Config) (adapters.Adapter, error) {
 		return nil, err
 	}
 	log := cmp.Or(config.Logger, slog.Default()).With("platform", "discord")
+	known := newLookups(rest)
+	messages := &messageReader{known: known}
 	return &adapter{
-		config:  config,
-		log:     log,
-		drops:   dropped.NewReporter(log),
-		rest:    rest,
-		known:   newLookups(),
-		threads: cache.NewLRU[threadState](maxRecent),
-		told:    cache.NewLRU[bool](maxRecent),
-		titles:  cache.NewLRU[string](maxRecent),
+		gatekeeper:    &gatekeeper{known: known, log: log, servers: config.Servers, allowedIDs: config.AllowedIDs},
+		historyReader: &historyReader{rest: rest, known: known, messages: messages, titles: cache.NewLRU[string](maxRecent)},
+		poster:        newPoster(rest, known, log),
+		config:        config,
+		log:           log,
+		drops:         dropped.NewReporter(log),
+		rest:          rest,
+		known:         known,
+		messages:      messages,
 		timing: timing{
 			firstRetry: 250 * time.Millisecond,
 			handshake:  20 * time.Second,

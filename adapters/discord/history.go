@@ -9,6 +9,9 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/bwmarrin/discordgo"
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/platform"
 )
@@ -18,19 +21,28 @@ const (
 	maxHistoryPages = 20
 )
 
-func (a *adapter) History(ctx context.Context, place adapters.Place, span platform.Span, known ...string) (listing platform.Listing, err error) {
+// historyReader lists what was said in a channel or thread.
+type historyReader struct {
+	rest     *discordgo.Session
+	known    *lookups
+	messages *messageReader
+	// titles has, by the ID of its thread, the title that was last passed on as a message of its own.
+	titles *lru.Cache[string, string]
+}
+
+func (h *historyReader) History(ctx context.Context, place adapters.Place, span platform.Span, known ...string) (listing platform.Listing, err error) {
 	hasTitle := slices.ContainsFunc(known, isTitleID)
 	known = slices.DeleteFunc(slices.Clone(known), isTitleID)
-	read, err := a.readPages(ctx, place, span, known)
+	read, err := h.readPages(ctx, place, span, known)
 	if err == nil {
-		listing.Messages, listing.Cut, err = a.latest(ctx, place, span, read)
+		listing.Messages, listing.Cut, err = h.latest(ctx, place, span, read)
 	}
 	if err == nil {
-		listing.Present, listing.Deleted, err = a.recheck(ctx, place, known, read)
+		listing.Present, listing.Deleted, err = h.recheck(ctx, place, known, read)
 	}
 	if err == nil && hasTitle {
 		var title []platform.Said
-		title, err = a.titleAlone(ctx, place)
+		title, err = h.titleAlone(ctx, place)
 		listing.Present = append(listing.Present, title...)
 	}
 	if err != nil {
@@ -47,7 +59,7 @@ type pages struct {
 }
 
 // readPages reads back until it has the latest of the span, and all the known messages.
-func (a *adapter) readPages(ctx context.Context, place adapters.Place, span platform.Span, known []string) (read pages, err error) {
+func (h *historyReader) readPages(ctx context.Context, place adapters.Place, span platform.Span, known []string) (read pages, err error) {
 	before := span.Before
 	if len(known) > 0 {
 		before = ""
@@ -56,7 +68,7 @@ func (a *adapter) readPages(ctx context.Context, place adapters.Place, span plat
 	}
 	found, bytes := 0, 0
 	for range maxHistoryPages {
-		page, err := a.messagesBefore(ctx, channelOf(place), before)
+		page, err := h.messagesBefore(ctx, channelOf(place), before)
 		if notYetOpened := place.Thread != "" && isAbsent(err); err != nil && !notYetOpened {
 			return read, err
 		}
@@ -86,14 +98,14 @@ func isWithin(span platform.Span, id string) bool {
 }
 
 // latest returns the written messages of span, oldest first, and whether it left any out.
-func (a *adapter) latest(ctx context.Context, place adapters.Place, span platform.Span, read pages) (found []platform.Said, cut bool, err error) {
+func (h *historyReader) latest(ctx context.Context, place adapters.Place, span platform.Span, read pages) (found []platform.Said, cut bool, err error) {
 	cut = span.Limit > 0 && read.from > numberOf(span.After)
 	bytes := 0
 	for _, posted := range read.messages {
 		if !posted.written() || !isWithin(span, posted.ID) || posted.ID == place.Thread {
 			continue
 		}
-		said, err := a.saidOf(ctx, place, posted)
+		said, err := h.messages.saidOf(ctx, place, posted)
 		if err != nil {
 			return nil, false, err
 		}
@@ -105,7 +117,7 @@ func (a *adapter) latest(ctx context.Context, place adapters.Place, span platfor
 		found = append(found, said)
 	}
 	if !place.Private && isWithin(span, place.Thread) && (span.KeepFirst || !cut && len(found) < span.Limit) {
-		opener, err := a.opener(ctx, place, read)
+		opener, err := h.opener(ctx, place, read)
 		if err != nil {
 			return nil, false, err
 		}
@@ -117,33 +129,33 @@ func (a *adapter) latest(ctx context.Context, place adapters.Place, span platfor
 
 // opener returns the message that a thread was opened on, or else its title. That message is
 // in the parent channel, except that a forum post holds its own.
-func (a *adapter) opener(ctx context.Context, place adapters.Place, read pages) (_ []platform.Said, err error) {
+func (h *historyReader) opener(ctx context.Context, place adapters.Place, read pages) (_ []platform.Said, err error) {
 	var opener wireMessage
 	if last := len(read.messages) - 1; last >= 0 && read.messages[last].ID == place.Thread && read.messages[last].written() {
 		opener = read.messages[last]
 	} else {
-		opener, err = fetch[wireMessage](ctx, a, pathOfMessage(place.Channel, place.Thread))
+		opener, err = fetch[wireMessage](ctx, h.rest, pathOfMessage(place.Channel, place.Thread))
 	}
 	if isFinal(err) {
-		opener, err = fetch[wireMessage](ctx, a, pathOfMessage(place.Thread, place.Thread))
+		opener, err = fetch[wireMessage](ctx, h.rest, pathOfMessage(place.Thread, place.Thread))
 	}
 	switch {
 	case isFinal(err), err == nil && !opener.written():
-		return a.titleAlone(ctx, place)
+		return h.titleAlone(ctx, place)
 	case err != nil:
 		return nil, err
 	}
-	said, err := a.saidOf(ctx, place, opener)
+	said, err := h.messages.saidOf(ctx, place, opener)
 	return []platform.Said{said}, err
 }
 
 // messagesBefore returns the newest first. An empty before asks for the very latest.
-func (a *adapter) messagesBefore(ctx context.Context, channel, before string) ([]wireMessage, error) {
+func (h *historyReader) messagesBefore(ctx context.Context, channel, before string) ([]wireMessage, error) {
 	query := url.Values{"limit": {strconv.Itoa(messagesPerPage)}}
 	if before != "" {
 		query.Set("before", before)
 	}
-	return fetch[[]wireMessage](ctx, a, pathOfMessages(channel)+"?"+query.Encode())
+	return fetch[[]wireMessage](ctx, h.rest, pathOfMessages(channel)+"?"+query.Encode())
 }
 
 func isAbsent(err error) bool { return statusOf(err) == http.StatusNotFound }

@@ -151,7 +151,7 @@ func (in *intake) edited(ctx context.Context, posted wireMessage) error {
 
 // deleted takes each ID off about once it is stored, so that another try goes on from there.
 func (in *intake) deleted(ctx context.Context, about *subject) error {
-	place, err := in.adapter.placeOf(ctx, about.GuildID, about.ChannelID)
+	place, err := in.adapter.known.placeOf(ctx, about.GuildID, about.ChannelID)
 	for err == nil && len(about.IDs) > 0 {
 		if err = in.inbox.Deleted(ctx, place, about.IDs[0]); err == nil {
 			about.IDs = about.IDs[1:]

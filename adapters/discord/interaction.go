@@ -119,9 +119,10 @@ func (x *exchange) callBack(ctx context.Context, response firstResponse) (won bo
 	return err == nil
 }
 
-// elect asks the store whether this instance is to do the work, where that cannot
-// wait for the first response. If the store cannot say, neither lost nor elected is set.
-func (x *exchange) elect(ctx context.Context) (lost bool) {
+// losesElection asks the store whether this instance is to do the work, where that cannot
+// wait for the first response. It sets x.elected on a win. If the store cannot say,
+// it neither wins nor loses.
+func (x *exchange) losesElection(ctx context.Context) (lost bool) {
 	if x.elected {
 		return false
 	}

@@ -53,7 +53,7 @@ func (a *adapter) answerSigned(w http.ResponseWriter, r *http.Request, body []by
 	case x.in.Type == discordgo.InteractionPing:
 		webhook.Answer(w, &firstResponse{Type: discordgo.InteractionResponsePong})
 		return http.StatusOK
-	case x.in.Type != discordgo.InteractionApplicationCommandAutocomplete && x.elect(r.Context()):
+	case x.in.Type != discordgo.InteractionApplicationCommandAutocomplete && x.losesElection(r.Context()):
 		return http.StatusConflict // a repeat of a request that was already served
 	}
 	x.elected = true // Discord sends a request to one instance alone

@@ -76,7 +76,7 @@ func (x *exchange) offer(ctx context.Context, deferral firstResponse, p picker, 
 
 // pick runs the picker's command with a value. Its result replaces the picker.
 func (x *exchange) pick(ctx context.Context, p picker, value string) {
-	if !x.respond(ctx, inItsPlace()) {
+	if !x.respond(ctx, deferInPlace()) {
 		return
 	}
 	request := p.call(value)
@@ -99,5 +99,5 @@ func (x *exchange) readTarget(ctx context.Context, id string) (platform.Said, er
 	if err != nil {
 		return platform.Said{}, err
 	}
-	return x.adapter.saidOf(ctx, adapters.Place{Workspace: x.in.Guild, Channel: x.in.Channel}, posted)
+	return x.adapter.messages.saidOf(ctx, adapters.Place{Workspace: x.in.Guild, Channel: x.in.Channel}, posted)
 }

@@ -40,7 +40,7 @@ func (x *exchange) serve(ctx context.Context) {
 	case x.in.Type == discordgo.InteractionApplicationCommandAutocomplete:
 		x.autocomplete(ctx)
 	case x.in.Data.Type == discordgo.MessageApplicationCommand:
-		x.offer(ctx, privately(), picker{path: patternPath, argument: "name", target: x.in.Data.Target}, "")
+		x.offer(ctx, deferPrivately(), picker{path: patternPath, argument: "name", target: x.in.Data.Target}, "")
 	case x.in.Type == discordgo.InteractionApplicationCommand:
 		x.slash(ctx)
 	case action == actionPress:
@@ -56,7 +56,7 @@ func (x *exchange) serve(ctx context.Context) {
 	case action == actionSearch:
 		x.respond(ctx, pickerFrom(details).searchForm())
 	case action == actionFilter:
-		x.offer(ctx, inItsPlace(), pickerFrom(details), x.in.field(searchField))
+		x.offer(ctx, deferInPlace(), pickerFrom(details), x.in.field(searchField))
 	case action == actionPick && len(x.in.Data.Values) == 1:
 		x.pick(ctx, pickerFrom(details), x.in.Data.Values[0])
 	default:
@@ -86,7 +86,7 @@ func (x *exchange) slashCall() (request platform.Call, focused string) {
 func (x *exchange) locate(ctx context.Context, request platform.Call, target string) (platform.Call, bool) {
 	ctx, cancel := context.WithTimeout(ctx, platform.CommandTimeout)
 	defer cancel()
-	place, err := x.adapter.placeOf(ctx, x.in.Guild, x.in.Channel)
+	place, err := x.adapter.known.placeOf(ctx, x.in.Guild, x.in.Channel)
 	if err != nil {
 		x.adapter.log.Warn("cannot place an interaction", "channel", x.in.Channel, "error", err)
 		return request, false
@@ -124,7 +124,7 @@ func (x *exchange) run(ctx context.Context, request platform.Call, target string
 
 // runLater defers, and runs the command if that response won.
 func (x *exchange) runLater(ctx context.Context, request platform.Call) {
-	if x.respond(ctx, privately()) {
+	if x.respond(ctx, deferPrivately()) {
 		x.show(ctx, x.run(ctx, request, ""))
 	}
 }
@@ -135,7 +135,7 @@ func (x *exchange) slash(ctx context.Context) {
 	request, _ := x.slashCall()
 	wantsForm := request.Args["text"] == "" && len(request.Files) == 0 &&
 		slices.ContainsFunc(x.interactions.commander.Commands(), func(spec platform.CommandSpec) bool { return spec.Path == request.Path && spec.Form })
-	if wantsForm && x.elect(ctx) {
+	if wantsForm && x.losesElection(ctx) {
 		return
 	}
 	if !wantsForm || !x.elected {
@@ -145,7 +145,7 @@ func (x *exchange) slash(ctx context.Context) {
 	response, wait := runUntilDue(x, func() platform.Response { return x.run(ctx, request, "") })
 	if response.Form != nil {
 		x.respond(ctx, x.modal(*response.Form))
-	} else if x.respond(ctx, privately()) {
+	} else if x.respond(ctx, deferPrivately()) {
 		x.show(ctx, wait())
 	}
 }

@@ -23,16 +23,16 @@ const (
 	notShownNote  = "The command ran, but I could not show its result."
 )
 
-// privately defers to a new message that only the caller sees.
-func privately() firstResponse {
+// deferPrivately defers to a new message that only the caller sees.
+func deferPrivately() firstResponse {
 	return firstResponse{Type: discordgo.InteractionResponseDeferredChannelMessageWithSource, Data: struct {
 		Flags    discordgo.MessageFlags `json:"flags"`
 		Mentions noMentions             `json:"allowed_mentions"`
 	}{Flags: discordgo.MessageFlagsEphemeral}}
 }
 
-// inItsPlace defers to an edit of the private message whose menu or button was used.
-func inItsPlace() firstResponse {
+// deferInPlace defers to an edit of the private message whose menu or button was used.
+func deferInPlace() firstResponse {
 	return firstResponse{Type: discordgo.InteractionResponseDeferredMessageUpdate}
 }
 

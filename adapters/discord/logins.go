@@ -25,7 +25,7 @@ type logins struct {
 }
 
 func (a *adapter) gatewayOffer(ctx context.Context) (discordgo.GatewayBotResponse, error) {
-	return fetch[discordgo.GatewayBotResponse](ctx, a, "/gateway/bot")
+	return fetch[discordgo.GatewayBotResponse](ctx, a.rest, "/gateway/bot")
 }
 
 // await returns the gateway's address once the shard may log in. It asks Discord
@@ -41,7 +41,7 @@ func (l *logins) await(ctx context.Context, s *shard) (string, error) {
 		var wait time.Duration
 		if limit.Remaining < buckets { // every bucket may be about to use one
 			wait = max(time.Duration(limit.ResetAfter)*time.Millisecond, l.adapter.timing.login)
-			s.report("the day's allowance of logins is used up until " + time.Now().Add(wait).UTC().Format("15:04 MST"))
+			s.setProblem("the day's allowance of logins is used up until " + time.Now().Add(wait).UTC().Format("15:04 MST"))
 			l.adapter.log.Error("Discord's daily allowance of logins is used up", "retry_in", wait.Round(time.Second))
 		} else if wait = l.reserve(ctx, s.id%buckets); wait <= 0 {
 			return offer.URL, nil

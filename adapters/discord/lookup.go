@@ -3,7 +3,6 @@ package discord
 import (
 	"context"
 	"net/http"
-	"net/url"
 	"time"
 
 	"github.com/bwmarrin/discordgo"
@@ -28,8 +27,11 @@ const (
 	briefLimit = 2 * time.Second
 )
 
-// lookups remembers what Discord has said. Its values are shared, so never changed.
+// lookups asks Discord about the bot, places and people, and remembers the answers. Callers
+// share the values, and must not change them.
 type lookups struct {
+	rest *discordgo.Session
+
 	self     *cache.Lookups[identity]
 	places   *cache.Lookups[adapters.Place]
 	channels *cache.Lookups[*discordgo.Channel]
@@ -43,8 +45,9 @@ type lookups struct {
 	warnings    *cache.Lookups[none] // of servers that are not
 }
 
-func newLookups() lookups {
-	return lookups{
+func newLookups(rest *discordgo.Session) *lookups {
+	return &lookups{
+		rest:     rest,
 		self:     newCache[identity](1, fixedAge),
 		places:   newCache[adapters.Place](maxCached, fixedAge),
 		channels: newCache[*discordgo.Channel](maxCached, layoutAge),
@@ -74,8 +77,8 @@ func keepFor(age time.Duration, err error) time.Duration {
 	return 0
 }
 
-// notice forgets what an event has put out of date.
-func (l lookups) notice(event string, about subject) {
+// forgetOutdated forgets what an event has put out of date.
+func (l *lookups) forgetOutdated(event string, about subject) {
 	switch event {
 	case "READY": // changes may have been missed
 		l.channels.ForgetAll()
@@ -109,19 +112,19 @@ type role struct {
 	} `json:"tags"`
 }
 
-func (a *adapter) channelByID(ctx context.Context, id string) (*discordgo.Channel, error) {
-	return remembered(ctx, a, a.known.channels, pathOfChannel(id))
+func (l *lookups) channelByID(ctx context.Context, id string) (*discordgo.Channel, error) {
+	return fetchCached(ctx, l.rest, l.channels, pathOfChannel(id))
 }
 
-func (a *adapter) guildByID(ctx context.Context, id string) (*guild, error) {
-	return remembered(ctx, a, a.known.guilds, pathOfGuild(id))
+func (l *lookups) guildByID(ctx context.Context, id string) (*guild, error) {
+	return fetchCached(ctx, l.rest, l.guilds, pathOfGuild(id))
 }
 
 // memberOf returns nil for someone who is not in the server.
-func (a *adapter) memberOf(ctx context.Context, guildID, userID string) (*discordgo.Member, error) {
+func (l *lookups) memberOf(ctx context.Context, guildID, userID string) (*discordgo.Member, error) {
 	path := pathOfMember(guildID, userID)
-	return a.known.members.Get(ctx, path, func(ctx context.Context, _ string) (*discordgo.Member, error) {
-		member, err := fetch[discordgo.Member](ctx, a, path)
+	return l.members.Get(ctx, path, func(ctx context.Context, _ string) (*discordgo.Member, error) {
+		member, err := fetch[discordgo.Member](ctx, l.rest, path)
 		if code := errorCode(err); code == discordgo.ErrCodeUnknownMember || code == discordgo.ErrCodeUnknownUser {
 			return nil, nil
 		}
@@ -132,28 +135,18 @@ func (a *adapter) memberOf(ctx context.Context, guildID, userID string) (*discor
 	})
 }
 
-func pathOfChannel(id string) string       { return "/channels/" + url.PathEscape(id) }
-func pathOfGuild(id string) string         { return "/guilds/" + url.PathEscape(id) }
-func pathOfMessages(channel string) string { return pathOfChannel(channel) + "/messages" }
-func pathOfMessage(channel, id string) string {
-	return pathOfMessages(channel) + "/" + url.PathEscape(id)
-}
-func pathOfMember(guildID, userID string) string {
-	return pathOfGuild(guildID) + "/members/" + url.PathEscape(userID)
-}
-
-func remembered[T any](ctx context.Context, a *adapter, from *cache.Lookups[*T], path string) (*T, error) {
+func fetchCached[T any](ctx context.Context, rest *discordgo.Session, from *cache.Lookups[*T], path string) (*T, error) {
 	return from.Get(ctx, path, func(ctx context.Context, _ string) (*T, error) {
-		value, err := fetch[T](ctx, a, path)
+		value, err := fetch[T](ctx, rest, path)
 		return &value, err
 	})
 }
 
 // fetch reads from the API, waiting out one brief rate limit.
-func fetch[T any](ctx context.Context, a *adapter, path string) (T, error) {
-	value, err := call[T](ctx, a.rest, http.MethodGet, path, nil)
+func fetch[T any](ctx context.Context, rest *discordgo.Session, path string) (T, error) {
+	value, err := call[T](ctx, rest, http.MethodGet, path, nil)
 	if wait := pause.AskedBy(err); wait > 0 && wait <= briefLimit && pause.For(ctx, wait) {
-		return call[T](ctx, a.rest, http.MethodGet, path, nil)
+		return call[T](ctx, rest, http.MethodGet, path, nil)
 	}
 	return value, err
 }

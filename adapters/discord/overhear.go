@@ -7,15 +7,15 @@ func (in *intake) overhear(ctx context.Context, posted wireMessage, edited bool)
 	if edited && posted.editedAt().IsZero() {
 		return in.passPreview(ctx, posted)
 	}
-	self, err := in.adapter.identity(ctx)
+	self, err := in.adapter.known.identity(ctx)
 	if err != nil || posted.Author.ID == self.user {
 		return err
 	}
-	place, err := in.adapter.placeOf(ctx, posted.GuildID, posted.ChannelID)
+	place, err := in.adapter.known.placeOf(ctx, posted.GuildID, posted.ChannelID)
 	if err != nil {
 		return err
 	}
-	said, err := in.adapter.saidOf(ctx, place, posted)
+	said, err := in.adapter.messages.saidOf(ctx, place, posted)
 	if err != nil {
 		return err
 	}
@@ -24,11 +24,11 @@ func (in *intake) overhear(ctx context.Context, posted wireMessage, edited bool)
 
 // passPreview passes on a change that is no edit, such as a link's preview.
 func (in *intake) passPreview(ctx context.Context, posted wireMessage) error {
-	place, err := in.adapter.placeOf(ctx, posted.GuildID, posted.ChannelID)
+	place, err := in.adapter.known.placeOf(ctx, posted.GuildID, posted.ChannelID)
 	if err != nil {
 		return err
 	}
-	message, err := in.adapter.messageOf(ctx, place, posted)
+	message, err := in.adapter.messages.messageOf(ctx, place, posted)
 	if err != nil {
 		return err
 	}

@@ -19,7 +19,7 @@ func (in *intake) workForPartial(partial wireMessage) func(context.Context) erro
 		return nil
 	}
 	return func(ctx context.Context) error {
-		whole, err := in.adapter.wholeMessage(ctx, partial)
+		whole, err := in.adapter.known.wholeMessage(ctx, partial)
 		if isAbsent(err) {
 			return nil // its deletion has an event of its own
 		}
@@ -33,8 +33,8 @@ func (in *intake) workForPartial(partial wireMessage) func(context.Context) erro
 	}
 }
 
-func (a *adapter) wholeMessage(ctx context.Context, partial wireMessage) (wireMessage, error) {
-	whole, err := fetch[wireMessage](ctx, a, pathOfMessage(partial.ChannelID, partial.ID))
+func (l *lookups) wholeMessage(ctx context.Context, partial wireMessage) (wireMessage, error) {
+	whole, err := fetch[wireMessage](ctx, l.rest, pathOfMessage(partial.ChannelID, partial.ID))
 	if err != nil {
 		return whole, err
 	}
@@ -44,7 +44,7 @@ func (a *adapter) wholeMessage(ctx context.Context, partial wireMessage) (wireMe
 	if whole.GuildID != "" {
 		return whole, nil
 	}
-	channel, err := a.channelByID(ctx, partial.ChannelID)
+	channel, err := l.channelByID(ctx, partial.ChannelID)
 	if err != nil {
 		return whole, err
 	}

@@ -12,16 +12,15 @@ import (
 	"github.com/bwmarrin/discordgo"
 
 	"github.com/parley/parley/adapters"
-	"github.com/parley/parley/internal/platform"
 )
 
 // placeOf takes an empty guildID for a direct conversation, as events do.
-func (a *adapter) placeOf(ctx context.Context, guildID, channelID string) (adapters.Place, error) {
+func (l *lookups) placeOf(ctx context.Context, guildID, channelID string) (adapters.Place, error) {
 	if guildID == "" {
 		return adapters.Place{Channel: channelID, Direct: true}, nil
 	}
-	return a.known.places.Get(ctx, guildID+"/"+channelID, func(ctx context.Context, _ string) (adapters.Place, error) {
-		channel, err := a.channelByID(ctx, channelID)
+	return l.places.Get(ctx, guildID+"/"+channelID, func(ctx context.Context, _ string) (adapters.Place, error) {
+		channel, err := l.channelByID(ctx, channelID)
 		if err != nil {
 			return adapters.Place{}, err
 		}
@@ -36,8 +35,6 @@ func (a *adapter) placeOf(ctx context.Context, guildID, channelID string) (adapt
 	})
 }
 
-var _ platform.Placer = (*adapter)(nil)
-
 // StaysInPlace reports whether a message at a channel's top level is answered there.
 func (a *adapter) StaysInPlace(ctx context.Context, place adapters.Place) (bool, error) {
 	if place.Direct || place.Thread != "" {
@@ -46,30 +43,30 @@ func (a *adapter) StaysInPlace(ctx context.Context, place adapters.Place) (bool,
 	if a.config.InPlace {
 		return true, nil
 	}
-	channel, err := a.channelByID(ctx, place.Channel)
+	channel, err := a.known.channelByID(ctx, place.Channel)
 	if err != nil {
 		return false, err
 	}
 	if channel.Type != discordgo.ChannelTypeGuildText && channel.Type != discordgo.ChannelTypeGuildNews {
 		return true, nil
 	}
-	self, err := a.identity(ctx)
+	self, err := a.known.identity(ctx)
 	if err != nil {
 		return false, err
 	}
-	_, allowed, err := a.permissionsOf(ctx, place.Workspace, self.user, channel.PermissionOverwrites)
+	_, allowed, err := a.known.permissionsOf(ctx, place.Workspace, self.user, channel.PermissionOverwrites)
 	const needed = discordgo.PermissionCreatePublicThreads | discordgo.PermissionSendMessagesInThreads
 	return err == nil && allowed&needed != needed, err
 }
 
 // permissionsOf returns a member and what they may do, in the server or, given its
 // overwrites, in a channel. The member is nil for someone who is not in the server.
-func (a *adapter) permissionsOf(ctx context.Context, guildID, userID string, overwrites []*discordgo.PermissionOverwrite) (*discordgo.Member, int64, error) {
-	member, err := a.memberOf(ctx, guildID, userID)
+func (l *lookups) permissionsOf(ctx context.Context, guildID, userID string, overwrites []*discordgo.PermissionOverwrite) (*discordgo.Member, int64, error) {
+	member, err := l.memberOf(ctx, guildID, userID)
 	if member == nil {
 		return nil, 0, err
 	}
-	server, err := a.guildByID(ctx, guildID)
+	server, err := l.guildByID(ctx, guildID)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -98,7 +95,7 @@ func (a *adapter) permissionsOf(ctx context.Context, guildID, userID string, ove
 
 // Reaches asks for the channel, which Discord shows only to a bot that may read it.
 func (a *adapter) Reaches(ctx context.Context, place adapters.Place) (bool, error) {
-	_, err := a.channelByID(ctx, place.Channel)
+	_, err := a.known.channelByID(ctx, place.Channel)
 	if isFinal(err) && statusOf(err) != http.StatusUnauthorized {
 		return false, nil
 	}
@@ -113,7 +110,7 @@ func (a *adapter) Link(ctx context.Context, link string) (adapters.Place, string
 	if parts == nil {
 		return adapters.Place{}, "", nil
 	}
-	place, err := a.placeOf(ctx, parts[1], parts[2])
+	place, err := a.known.placeOf(ctx, parts[1], parts[2])
 	if err != nil {
 		return adapters.Place{}, "", fmt.Errorf("look up the link's channel: %w", err)
 	}

@@ -12,13 +12,11 @@ import (
 	"github.com/parley/parley/internal/platform"
 )
 
-var _ platform.Browser = (*adapter)(nil)
-
 const toRead = discordgo.PermissionViewChannel | discordgo.PermissionReadMessageHistory
 
 // Readership asks for the channel afresh, so that a change of its permissions holds at once.
 func (a *adapter) Readership(ctx context.Context, place adapters.Place, person string) (readers platform.Readership, err error) {
-	channel, err := fetch[discordgo.Channel](ctx, a, pathOfChannel(place.Channel))
+	channel, err := fetch[discordgo.Channel](ctx, a.rest, pathOfChannel(place.Channel))
 	if err != nil || channel.GuildID != place.Workspace || channel.IsThread() {
 		return readers, unlessHidden(err)
 	}
@@ -26,16 +24,16 @@ func (a *adapter) Readership(ctx context.Context, place adapters.Place, person s
 		readers.Person = slices.ContainsFunc(channel.Recipients, func(user *discordgo.User) bool { return user != nil && user.ID == person })
 		return a.narrowToThread(ctx, readers, place, person, 0)
 	}
-	self, err := a.identity(ctx)
+	self, err := a.known.identity(ctx)
 	if err != nil {
 		return readers, err
 	}
 	// Without its rights, the bot would be given an empty history and no error.
-	_, ours, err := a.permissionsOf(ctx, place.Workspace, self.user, channel.PermissionOverwrites)
+	_, ours, err := a.known.permissionsOf(ctx, place.Workspace, self.user, channel.PermissionOverwrites)
 	if err != nil || ours&toRead != toRead {
 		return readers, err
 	}
-	member, theirs, err := a.permissionsOf(ctx, place.Workspace, person, channel.PermissionOverwrites)
+	member, theirs, err := a.known.permissionsOf(ctx, place.Workspace, person, channel.PermissionOverwrites)
 	needed := int64(toRead)
 	if isVoice(&channel) {
 		needed |= discordgo.PermissionVoiceConnect
@@ -43,7 +41,7 @@ func (a *adapter) Readership(ctx context.Context, place adapters.Place, person s
 	if err != nil || theirs&needed != needed || member.Flags&guestFlag != 0 {
 		return readers, err
 	}
-	server, err := a.guildByID(ctx, place.Workspace)
+	server, err := a.known.guildByID(ctx, place.Workspace)
 	if err != nil {
 		return readers, err
 	}
@@ -59,7 +57,7 @@ func (a *adapter) narrowToThread(ctx context.Context, readers platform.Readershi
 	if place.Thread == "" {
 		return readers, nil
 	}
-	thread, err := fetch[discordgo.Channel](ctx, a, pathOfChannel(place.Thread))
+	thread, err := fetch[discordgo.Channel](ctx, a.rest, pathOfChannel(place.Thread))
 	switch {
 	case isAbsent(err): // a message on which no thread has been opened
 		return readers, nil
@@ -69,7 +67,7 @@ func (a *adapter) narrowToThread(ctx context.Context, readers platform.Readershi
 		return readers, nil
 	}
 	if theirs&discordgo.PermissionManageThreads == 0 {
-		if _, err := fetch[none](ctx, a, pathOfChannel(place.Thread)+"/thread-members/"+url.PathEscape(person)); err != nil {
+		if _, err := fetch[none](ctx, a.rest, pathOfChannel(place.Thread)+"/thread-members/"+url.PathEscape(person)); err != nil {
 			return platform.Readership{}, unlessHidden(err)
 		}
 	}
@@ -96,7 +94,7 @@ func isOpenToAll(server *guild, channel *discordgo.Channel) bool {
 
 // HasOnlyMembers is false for a voice channel, the only kind that guests are invited to.
 func (a *adapter) HasOnlyMembers(ctx context.Context, place adapters.Place) (bool, error) {
-	channel, err := a.channelByID(ctx, place.Channel)
+	channel, err := a.known.channelByID(ctx, place.Channel)
 	return err == nil && !isVoice(channel), err
 }
 

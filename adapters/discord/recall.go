@@ -22,7 +22,7 @@ func (*adapter) Directs(context.Context, string) (places []adapters.Place, next 
 }
 
 func (a *adapter) Recall(ctx context.Context, place adapters.Place, since time.Time) (found []platform.Recalled, err error) {
-	self, err := a.identity(ctx)
+	self, err := a.known.identity(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // recheck tells how the known messages stand in the pages that were read.
-func (a *adapter) recheck(ctx context.Context, place adapters.Place, known []string, read pages) (present []platform.Said, deleted []string, err error) {
+func (h *historyReader) recheck(ctx context.Context, place adapters.Place, known []string, read pages) (present []platform.Said, deleted []string, err error) {
 	// Without the right to read a history, Discord answers with an empty one.
 	if len(read.messages) == 0 {
 		return nil, nil, nil
@@ -23,7 +23,7 @@ func (a *adapter) recheck(ctx context.Context, place adapters.Place, known []str
 		posted, isPresent := listed[id]
 		isDeleted := !isPresent && numberOf(id) >= read.from
 		if !isPresent && numberOf(id) <= numberOf(place.Thread) { // the opener, or what that replies to
-			posted, err = fetch[wireMessage](ctx, a, pathOfMessage(place.Channel, id))
+			posted, err = fetch[wireMessage](ctx, h.rest, pathOfMessage(place.Channel, id))
 			if err != nil && !isFinal(err) {
 				return nil, nil, err
 			}
@@ -35,7 +35,7 @@ func (a *adapter) recheck(ctx context.Context, place adapters.Place, known []str
 			deleted = append(deleted, id)
 		}
 		if isPresent {
-			said, err := a.saidOf(ctx, place, posted)
+			said, err := h.messages.saidOf(ctx, place, posted)
 			if err != nil {
 				return nil, nil, err
 			}

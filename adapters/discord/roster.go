@@ -4,18 +4,14 @@ import (
 	"context"
 	"slices"
 	"strings"
-
-	"github.com/parley/parley/internal/platform"
 )
-
-var _ platform.Roster = (*adapter)(nil)
 
 // PeopleOf asks after the likely people one by one, since a list of members needs a privileged intent.
 func (a *adapter) PeopleOf(ctx context.Context, guildID, id string, likely []string) (people []string, err error) {
 	if strings.Trim(id, "0123456789") != "" {
 		return nil, nil
 	}
-	server, err := a.guildByID(ctx, guildID)
+	server, err := a.known.guildByID(ctx, guildID)
 	if err != nil {
 		return nil, translate(err)
 	}
@@ -24,7 +20,7 @@ func (a *adapter) PeopleOf(ctx context.Context, guildID, id string, likely []str
 		likely = []string{id}
 	}
 	for _, person := range likely {
-		member, err := a.memberOf(ctx, guildID, person)
+		member, err := a.known.memberOf(ctx, guildID, person)
 		if err != nil {
 			return nil, translate(err)
 		}
@@ -35,9 +31,9 @@ func (a *adapter) PeopleOf(ctx context.Context, guildID, id string, likely []str
 	return people, nil
 }
 
-// OwnAdmins is the owner alone, for the same reason.
+// OwnAdmins is the owner alone, since a list of members needs a privileged intent.
 func (a *adapter) OwnAdmins(ctx context.Context, guildID string) ([]string, error) {
-	server, err := a.guildByID(ctx, guildID)
+	server, err := a.known.guildByID(ctx, guildID)
 	if err != nil {
 		return nil, translate(err)
 	}

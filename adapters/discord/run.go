@@ -55,7 +55,7 @@ func (a *adapter) Run(ctx context.Context, inbox adapters.Inbox) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for id := range count {
 		s := &shard{adapter: a, id: id, count: count, logins: logins, intake: in}
-		s.report("connecting")
+		s.setProblem("connecting")
 		connections.shards = append(connections.shards, s)
 		group.Go(func() error { return s.supervise(ctx) })
 	}
@@ -85,7 +85,7 @@ func (a *adapter) signIn(ctx context.Context) (self identity, shards int, err er
 	retry := a.newBackoff(longestRetry)
 	for {
 		var offer discordgo.GatewayBotResponse
-		if self, err = a.identity(ctx); err == nil {
+		if self, err = a.known.identity(ctx); err == nil {
 			offer, err = a.gatewayOffer(ctx)
 		}
 		switch {

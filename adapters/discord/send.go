@@ -4,14 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
 	"github.com/bwmarrin/discordgo"
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/adapters/internal/cache"
 	"github.com/parley/parley/internal/markdown"
 	"github.com/parley/parley/internal/platform"
 )
@@ -24,21 +27,36 @@ const (
 	maxRecent      = 4096
 )
 
-func (*adapter) Render(text string, limit int) []string {
+// poster sends, edits and deletes the bot's messages.
+type poster struct {
+	rest  *discordgo.Session
+	known *lookups
+	log   *slog.Logger
+
+	// These only save calls: another instance can carry on a reply without them.
+	threads *lru.Cache[string, threadState] // by the ID of the thread
+	told    *lru.Cache[string, bool]        // by the ID of a question whose asker heard of a refusal
+}
+
+func newPoster(rest *discordgo.Session, known *lookups, log *slog.Logger) *poster {
+	return &poster{rest: rest, known: known, log: log, threads: cache.NewLRU[threadState](maxRecent), told: cache.NewLRU[bool](maxRecent)}
+}
+
+func (*poster) Render(text string, limit int) []string {
 	if limit <= 0 || limit > pieceLimit {
 		limit = pieceLimit
 	}
 	return markdown.Discord(text, limit)
 }
 
-func (*adapter) EditBudget(place adapters.Place) platform.Budget {
+func (*poster) EditBudget(place adapters.Place) platform.Budget {
 	return platform.Budget{Pool: "discord:" + channelOf(place), Uses: editsPerWindow, Window: editWindow}
 }
 
 // PostPool is the thread, unless the post must first open it or goes to the channel
 // in its place: those count against the channel.
-func (a *adapter) PostPool(post adapters.Post) string {
-	state, _ := a.threads.Peek(post.Place.Thread)
+func (p *poster) PostPool(post adapters.Post) string {
+	state, _ := p.threads.Peek(post.Place.Thread)
 	if state == threadForbidden || state == threadUnknown && post.Asked != nil && post.Asked.Place.Thread == "" {
 		return post.Place.Channel
 	}
@@ -48,11 +66,11 @@ func (a *adapter) PostPool(post adapters.Post) string {
 // channelOf is the ID by which Discord knows a place: a thread is a channel too.
 func channelOf(place adapters.Place) string { return cmp.Or(place.Thread, place.Channel) }
 
-func (a *adapter) Send(ctx context.Context, post adapters.Post) (string, error) {
-	return a.SendRich(ctx, post, platform.Extras{})
+func (p *poster) Send(ctx context.Context, post adapters.Post) (string, error) {
+	return p.SendRich(ctx, post, platform.Extras{})
 }
 
-func (a *adapter) SendRich(ctx context.Context, post adapters.Post, extras platform.Extras) (id string, err error) {
+func (p *poster) SendRich(ctx context.Context, post adapters.Post, extras platform.Extras) (id string, err error) {
 	body := messageBody{Content: post.Text, Flags: discordgo.MessageFlagsSuppressEmbeds}
 	var buttons []component
 	for _, button := range extras.Buttons() {
@@ -64,10 +82,10 @@ func (a *adapter) SendRich(ctx context.Context, post adapters.Post, extras platf
 	}
 	id = post.ID
 	if id != "" {
-		err = a.changeMessage(ctx, post.Place, http.MethodPatch, id, body)
+		err = p.changeMessage(ctx, post.Place, http.MethodPatch, id, body)
 	} else {
-		err = a.atPlace(ctx, post.Place, post.Asked, func(channel string) (err error) {
-			id, err = a.postMessage(ctx, channel, post, body)
+		err = p.atPlace(ctx, post.Place, post.Asked, func(channel string) (err error) {
+			id, err = p.postMessage(ctx, channel, post, body)
 			return err
 		})
 	}
@@ -75,18 +93,18 @@ func (a *adapter) SendRich(ctx context.Context, post adapters.Post, extras platf
 		return id, nil
 	}
 	if refused, ok := errors.AsType[*adapters.RefusedError](err); ok && !extras.Partial && post.Asked != nil {
-		a.tellRefusal(ctx, *post.Asked, refused.Reason)
+		p.tellRefusal(ctx, *post.Asked, refused.Reason)
 	}
 	return "", err
 }
 
 // postMessage makes the message with post's key read body, whether or not it exists.
-func (a *adapter) postMessage(ctx context.Context, channel string, post adapters.Post, body messageBody) (string, error) {
+func (p *poster) postMessage(ctx context.Context, channel string, post adapters.Post, body messageBody) (string, error) {
 	if post.Repeat {
-		if earlier, err := a.findEarlier(ctx, channel, post); err != nil {
+		if earlier, err := p.findEarlier(ctx, channel, post); err != nil {
 			return "", err
 		} else if len(earlier) > 0 {
-			return earlier[0].ID, a.changeIn(ctx, channel, http.MethodPatch, earlier[0].ID, body)
+			return earlier[0].ID, p.changeIn(ctx, channel, http.MethodPatch, earlier[0].ID, body)
 		}
 	}
 	fresh := body
@@ -95,10 +113,10 @@ func (a *adapter) postMessage(ctx context.Context, channel string, post adapters
 	if target := replyTarget(channel, post); target != "" {
 		fresh.Reference = &discordgo.MessageReference{MessageID: target, FailIfNotExists: new(false)}
 	}
-	posted, err := call[wireMessage](ctx, a.rest, http.MethodPost, pathOfMessages(channel), fresh)
+	posted, err := call[wireMessage](ctx, p.rest, http.MethodPost, pathOfMessages(channel), fresh)
 	if fresh.Reference != nil && cannotReply(err) {
 		fresh.Reference = nil
-		posted, err = call[wireMessage](ctx, a.rest, http.MethodPost, pathOfMessages(channel), fresh)
+		posted, err = call[wireMessage](ctx, p.rest, http.MethodPost, pathOfMessages(channel), fresh)
 	}
 	switch {
 	case err != nil:
@@ -108,7 +126,7 @@ func (a *adapter) postMessage(ctx context.Context, channel string, post adapters
 	case strings.TrimSpace(posted.Content) != strings.TrimSpace(body.Content), len(posted.Components) != len(body.Components),
 		post.Repeat && len(body.Components) > 0:
 		// The nonce may have brought back an earlier try, as it stood.
-		return posted.ID, a.changeIn(ctx, channel, http.MethodPatch, posted.ID, body)
+		return posted.ID, p.changeIn(ctx, channel, http.MethodPatch, posted.ID, body)
 	}
 	return posted.ID, nil
 }
@@ -129,8 +147,8 @@ func replyTarget(channel string, post adapters.Post) string {
 	return ""
 }
 
-func (a *adapter) Delete(ctx context.Context, place adapters.Place, id string) error {
-	err := a.changeMessage(ctx, place, http.MethodDelete, id, nil)
+func (p *poster) Delete(ctx context.Context, place adapters.Place, id string) error {
+	err := p.changeMessage(ctx, place, http.MethodDelete, id, nil)
 	if code := errorCode(err); code == discordgo.ErrCodeUnknownMessage || code == discordgo.ErrCodeUnknownChannel {
 		return nil
 	}
@@ -139,13 +157,13 @@ func (a *adapter) Delete(ctx context.Context, place adapters.Place, id string) e
 
 // changeMessage edits or deletes a message. One meant for a thread that could not
 // be opened is in the channel.
-func (a *adapter) changeMessage(ctx context.Context, place adapters.Place, method, id string, body any) error {
-	err := a.changeIn(ctx, channelOf(place), method, id, body)
-	state, _ := a.threads.Get(place.Thread)
+func (p *poster) changeMessage(ctx context.Context, place adapters.Place, method, id string, body any) error {
+	err := p.changeIn(ctx, channelOf(place), method, id, body)
+	state, _ := p.threads.Get(place.Thread)
 	if !lacksThread(place, err) || state == threadOpen {
 		return err
 	}
-	displaced := a.changeIn(ctx, place.Channel, method, id, body)
+	displaced := p.changeIn(ctx, place.Channel, method, id, body)
 	if errorCode(displaced) == discordgo.ErrCodeUnknownMessage && state != threadForbidden {
 		return err // it went with its thread
 	}
@@ -153,16 +171,16 @@ func (a *adapter) changeMessage(ctx context.Context, place adapters.Place, metho
 }
 
 // changeIn wakes an archived thread if need be, which only a new post does by itself.
-func (a *adapter) changeIn(ctx context.Context, channel, method, id string, body any) error {
-	_, err := call[none](ctx, a.rest, method, pathOfMessage(channel, id), body)
+func (p *poster) changeIn(ctx context.Context, channel, method, id string, body any) error {
+	_, err := call[none](ctx, p.rest, method, pathOfMessage(channel, id), body)
 	if errorCode(err) != discordgo.ErrCodePerformedOperationOnArchivedThread {
 		return err
 	}
-	_, err = call[none](ctx, a.rest, http.MethodPatch, pathOfChannel(channel), discordgo.ChannelEdit{Archived: new(false)})
+	_, err = call[none](ctx, p.rest, http.MethodPatch, pathOfChannel(channel), discordgo.ChannelEdit{Archived: new(false)})
 	if statusOf(err) == http.StatusForbidden {
 		return &adapters.RefusedError{Reason: reasonLocked}
 	} else if err == nil {
-		_, err = call[none](ctx, a.rest, method, pathOfMessage(channel, id), body)
+		_, err = call[none](ctx, p.rest, method, pathOfMessage(channel, id), body)
 	}
 	return err
 }
@@ -171,21 +189,21 @@ const takenReaction = "👀"
 
 // Acknowledge leaves its reaction in place: taking it off would cost another
 // rate-limited call for every answer. Where it cannot react, it types.
-func (a *adapter) Acknowledge(ctx context.Context, message adapters.Message) error {
+func (p *poster) Acknowledge(ctx context.Context, message adapters.Message) error {
 	channel := channelOf(message.Place)
 	path := pathOfMessage(channel, message.ID) + "/reactions/" + url.PathEscape(takenReaction) + "/@me"
-	if _, err := call[none](ctx, a.rest, http.MethodPut, path, nil); err == nil {
+	if _, err := call[none](ctx, p.rest, http.MethodPut, path, nil); err == nil {
 		return nil
 	}
-	return translate(a.typeIn(ctx, channel))
+	return translate(p.typeIn(ctx, channel))
 }
 
 // Typing opens the answer's thread if need be, so the asker sees where it will come.
-func (a *adapter) Typing(ctx context.Context, place adapters.Place, asked adapters.Message) error {
-	return translate(a.atPlace(ctx, place, &asked, func(channel string) error { return a.typeIn(ctx, channel) }))
+func (p *poster) Typing(ctx context.Context, place adapters.Place, asked adapters.Message) error {
+	return translate(p.atPlace(ctx, place, &asked, func(channel string) error { return p.typeIn(ctx, channel) }))
 }
 
-func (a *adapter) typeIn(ctx context.Context, channel string) error {
-	_, err := call[none](ctx, a.rest, http.MethodPost, pathOfChannel(channel)+"/typing", nil)
+func (p *poster) typeIn(ctx context.Context, channel string) error {
+	_, err := call[none](ctx, p.rest, http.MethodPost, pathOfChannel(channel)+"/typing", nil)
 	return err
 }

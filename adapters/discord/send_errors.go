@@ -74,15 +74,15 @@ func cannotReply(err error) bool {
 
 // tellRefusal gives the asker the reason in a direct message, once: where a reply
 // is refused, a notice about it would be too. The nonce spans instances.
-func (a *adapter) tellRefusal(ctx context.Context, asked adapters.Message, reason string) {
+func (p *poster) tellRefusal(ctx context.Context, asked adapters.Message, reason string) {
 	if asked.Place.Direct || reason == reasonBlocked {
 		return
 	}
-	if told, _ := a.told.ContainsOrAdd(asked.ID, true); told {
+	if told, _ := p.told.ContainsOrAdd(asked.ID, true); told {
 		return
 	}
 	text := "I could not post my reply to your message in <#" + asked.Place.Channel + ">. " + markdown.Escape(reason)
-	if err := a.sendDirect(ctx, asked.Author, messageBody{Content: text, Nonce: "no-" + asked.ID, EnforceNonce: true}); err != nil {
-		a.log.Warn("could not tell the asker why there is no reply", "channel", asked.Place.Channel, "error", err)
+	if err := p.sendDirect(ctx, asked.Author, messageBody{Content: text, Nonce: "no-" + asked.ID, EnforceNonce: true}); err != nil {
+		p.log.Warn("could not tell the asker why there is no reply", "channel", asked.Place.Channel, "error", err)
 	}
 }

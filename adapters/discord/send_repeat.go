@@ -29,9 +29,9 @@ func pieceOf(key string) (piece int, original bool) {
 	return piece, match[2] == "0"
 }
 
-func (a *adapter) FindReply(ctx context.Context, post adapters.Post) (found []platform.Found, err error) {
-	err = a.atPlace(ctx, post.Place, post.Asked, func(channel string) (err error) {
-		found, err = a.findEarlier(ctx, channel, post)
+func (p *poster) FindReply(ctx context.Context, post adapters.Post) (found []platform.Found, err error) {
+	err = p.atPlace(ctx, post.Place, post.Asked, func(channel string) (err error) {
+		found, err = p.findEarlier(ctx, channel, post)
 		return err
 	})
 	if isFinal(err) {
@@ -44,12 +44,12 @@ func (a *adapter) FindReply(ctx context.Context, post adapters.Post) (found []pl
 // few minutes and stores no key with a message, so after a longer outage a piece is
 // known by its position: the first replies to the question or opens its thread, and
 // the rest follow. In doubt it finds nothing, since a doubled piece beats a lost one.
-func (a *adapter) findEarlier(ctx context.Context, channel string, post adapters.Post) ([]platform.Found, error) {
+func (p *poster) findEarlier(ctx context.Context, channel string, post adapters.Post) ([]platform.Found, error) {
 	piece, original := pieceOf(post.Key)
 	if !original || post.Asked == nil {
 		return nil, nil
 	}
-	own, err := a.ownMessagesAfter(ctx, channel, post.Asked.ID)
+	own, err := p.ownMessagesAfter(ctx, channel, post.Asked.ID)
 	if statusOf(err) == http.StatusForbidden {
 		return nil, nil // posting may still be allowed
 	} else if err != nil {
@@ -59,7 +59,7 @@ func (a *adapter) findEarlier(ctx context.Context, channel string, post adapters
 	if channel != post.Asked.ID {
 		first = slices.IndexFunc(own, func(message wireMessage) bool { return message.Reference.MessageID == post.Asked.ID })
 	}
-	if first < 0 || piece >= len(own)-first || !mayBe(own[first+piece], post) {
+	if first < 0 || piece >= len(own)-first || !isTheSamePost(own[first+piece], post) {
 		return nil, nil
 	}
 	var found []platform.Found
@@ -72,8 +72,8 @@ func (a *adapter) findEarlier(ctx context.Context, channel string, post adapters
 	return found, nil
 }
 
-// mayBe reports whether the message in a post's position is that post.
-func mayBe(message wireMessage, post adapters.Post) bool {
+// isTheSamePost reports whether the message in a post's position is that post.
+func isTheSamePost(message wireMessage, post adapters.Post) bool {
 	if answers := message.Reference.MessageID; answers != "" {
 		return answers == post.Asked.ID
 	}
@@ -81,12 +81,12 @@ func mayBe(message wireMessage, post adapters.Post) bool {
 }
 
 // ownMessagesAfter returns the bot's among the 100 messages after id, oldest first.
-func (a *adapter) ownMessagesAfter(ctx context.Context, channel, id string) ([]wireMessage, error) {
-	self, err := a.identity(ctx)
+func (p *poster) ownMessagesAfter(ctx context.Context, channel, id string) ([]wireMessage, error) {
+	self, err := p.known.identity(ctx)
 	if err != nil {
 		return nil, err
 	}
-	messages, err := call[[]wireMessage](ctx, a.rest, http.MethodGet, pathOfMessages(channel)+"?limit=100&after="+id, nil)
+	messages, err := call[[]wireMessage](ctx, p.rest, http.MethodGet, pathOfMessages(channel)+"?limit=100&after="+id, nil)
 	messages = slices.DeleteFunc(messages, func(message wireMessage) bool {
 		return message.Author.ID != self.user || message.Type != discordgo.MessageTypeDefault && message.Type != discordgo.MessageTypeReply
 	})

@@ -35,15 +35,15 @@ func lacksThread(place adapters.Place, err error) bool {
 
 // atPlace calls act with the channel that stands for place. It opens the thread if
 // there is none yet, and falls back to the parent channel if it may not.
-func (a *adapter) atPlace(ctx context.Context, place adapters.Place, asked *adapters.Message, act func(channel string) error) error {
+func (p *poster) atPlace(ctx context.Context, place adapters.Place, asked *adapters.Message, act func(channel string) error) error {
 	if place.Thread == "" {
 		return act(place.Channel)
 	}
-	state, _ := a.threads.Get(place.Thread)
+	state, _ := p.threads.Get(place.Thread)
 	if opening := state == threadUnknown && asked != nil && asked.Place.Thread == ""; !opening {
 		err := act(place.Thread)
 		if err == nil {
-			a.threads.Add(place.Thread, threadOpen)
+			p.threads.Add(place.Thread, threadOpen)
 		}
 		if !lacksThread(place, err) || state == threadOpen || place.Private {
 			return err
@@ -51,10 +51,10 @@ func (a *adapter) atPlace(ctx context.Context, place adapters.Place, asked *adap
 	}
 	if state == threadUnknown {
 		var err error
-		if state, err = a.openThread(ctx, place, asked); err != nil {
+		if state, err = p.openThread(ctx, place, asked); err != nil {
 			return err
 		}
-		a.threads.Add(place.Thread, state)
+		p.threads.Add(place.Thread, state)
 	}
 	if state == threadForbidden {
 		return act(place.Channel)
@@ -62,16 +62,20 @@ func (a *adapter) atPlace(ctx context.Context, place adapters.Place, asked *adap
 	return act(place.Thread)
 }
 
+type newThread struct {
+	Name string `json:"name"`
+}
+
 // openThread opens the thread on the message that place.Thread names.
-func (a *adapter) openThread(ctx context.Context, place adapters.Place, asked *adapters.Message) (threadState, error) {
-	subject, err := a.threadSubject(ctx, place, asked)
+func (p *poster) openThread(ctx context.Context, place adapters.Place, asked *adapters.Message) (threadState, error) {
+	subject, err := p.threadSubject(ctx, place, asked)
 	if err == nil {
-		_, err = call[none](ctx, a.rest, http.MethodPost, pathOfMessage(place.Channel, place.Thread)+"/threads", map[string]string{"name": threadTitle(subject)})
+		_, err = call[none](ctx, p.rest, http.MethodPost, pathOfMessage(place.Channel, place.Thread)+"/threads", newThread{Name: threadTitle(subject)})
 		switch status := statusOf(err); {
 		case err == nil, errorCode(err) == discordgo.ErrCodeThreadAlreadyCreatedForThisMessage:
 			return threadOpen, nil
 		case status == http.StatusForbidden, status == http.StatusBadRequest:
-			a.log.Info("replying in the channel, as Discord refused a thread", "channel", place.Channel, "error", err)
+			p.log.Info("replying in the channel, as Discord refused a thread", "channel", place.Channel, "error", err)
 			return threadForbidden, nil
 		}
 	}
@@ -83,7 +87,7 @@ func (a *adapter) openThread(ctx context.Context, place adapters.Place, asked *a
 
 // threadSubject is the text to title a new thread by. It fails unless that message is
 // in the channel itself, so a deleted thread is neither revived nor answered in public.
-func (a *adapter) threadSubject(ctx context.Context, place adapters.Place, asked *adapters.Message) (string, error) {
+func (p *poster) threadSubject(ctx context.Context, place adapters.Place, asked *adapters.Message) (string, error) {
 	id := place.Thread
 	if asked != nil {
 		if asked.Place.Thread == "" {
@@ -91,7 +95,7 @@ func (a *adapter) threadSubject(ctx context.Context, place adapters.Place, asked
 		}
 		id = asked.ID
 	}
-	message, err := call[wireMessage](ctx, a.rest, http.MethodGet, pathOfMessage(place.Channel, id), nil)
+	message, err := call[wireMessage](ctx, p.rest, http.MethodGet, pathOfMessage(place.Channel, id), nil)
 	return message.text(), err
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 	"strings"
 	"time"
@@ -20,6 +21,13 @@ const warningGap = time.Hour
 // a cache can forget it sooner than a server that is served.
 var errForeign = errors.New("the server is foreign")
 
+// gatekeeper decides which servers the bot works in.
+type gatekeeper struct {
+	known               *lookups
+	log                 *slog.Logger
+	servers, allowedIDs []string // as in Config
+}
+
 // keepVerdictFor is how long it is remembered whether a server is served.
 func keepVerdictFor(err error) time.Duration {
 	if errors.Is(err, errForeign) {
@@ -30,11 +38,11 @@ func keepVerdictFor(err error) time.Duration {
 
 // serves reports whether the bot may work in a server. Anyone can add a public
 // application to a server of their own, where it would answer at the operator's cost.
-func (a *adapter) serves(ctx context.Context, server string) (bool, error) {
-	if slices.Contains(a.config.Servers, server) || slices.Contains(a.config.AllowedIDs, server) {
+func (g *gatekeeper) serves(ctx context.Context, server string) (bool, error) {
+	if slices.Contains(g.servers, server) || slices.Contains(g.allowedIDs, server) {
 		return true, nil
 	}
-	_, err := a.known.verdicts.Get(ctx, server, a.checkServer)
+	_, err := g.known.verdicts.Get(ctx, server, g.checkServer)
 	switch {
 	case err == nil:
 		return true, nil
@@ -47,17 +55,17 @@ func (a *adapter) serves(ctx context.Context, server string) (bool, error) {
 }
 
 // checkServer returns errForeign only if every lookup has succeeded.
-func (a *adapter) checkServer(ctx context.Context, server string) (none, error) {
-	application, err := remembered(ctx, a, a.known.application, "/applications/@me")
+func (g *gatekeeper) checkServer(ctx context.Context, server string) (none, error) {
+	application, err := fetchCached(ctx, g.known.rest, g.known.application, "/applications/@me")
 	// An application counts as public unless Discord says otherwise.
 	if err != nil || application.Public != nil && !*application.Public {
 		return none{}, err
 	}
-	hasOwner, ownerErr := a.hasAnyMember(ctx, server, application.owners())
+	hasOwner, ownerErr := g.hasAnyMember(ctx, server, application.owners())
 	if hasOwner {
 		return none{}, nil
 	}
-	allowed, allowedErr := a.holdsAllowedID(ctx, server)
+	allowed, allowedErr := g.holdsAllowedID(ctx, server)
 	if allowed {
 		return none{}, nil
 	}
@@ -68,23 +76,23 @@ func (a *adapter) checkServer(ctx context.Context, server string) (none, error) 
 }
 
 // servesOrWarns is serves for a server in which someone wants an answer.
-func (a *adapter) servesOrWarns(ctx context.Context, server string) (bool, error) {
-	served, err := a.serves(ctx, server)
+func (g *gatekeeper) servesOrWarns(ctx context.Context, server string) (bool, error) {
+	served, err := g.serves(ctx, server)
 	if served || err != nil {
 		return served, err
 	}
-	_, err = a.known.warnings.Get(ctx, server, func(context.Context, string) (none, error) {
-		a.log.Warn("refused a server: the application is public, and its owner is not a member there", "server", server, "fix", a.LetInAdvice(server))
+	_, err = g.known.warnings.Get(ctx, server, func(context.Context, string) (none, error) {
+		g.log.Warn("refused a server: the application is public, and its owner is not a member there", "server", server, "fix", g.LetInAdvice(server))
 		return none{}, nil
 	})
 	return false, err
 }
 
 // servedAmong leaves out the servers that are not served.
-func (a *adapter) servedAmong(ctx context.Context, servers []string) ([]string, error) {
+func (g *gatekeeper) servedAmong(ctx context.Context, servers []string) ([]string, error) {
 	var kept []string
 	for _, server := range servers {
-		served, err := a.servesOrWarns(ctx, server)
+		served, err := g.servesOrWarns(ctx, server)
 		if err != nil {
 			return nil, err
 		}
@@ -95,14 +103,14 @@ func (a *adapter) servedAmong(ctx context.Context, servers []string) ([]string, 
 	return kept, nil
 }
 
-func (a *adapter) Workspaces(ctx context.Context) ([]platform.Workspace, error) {
-	servers, err := a.listServers(ctx)
+func (g *gatekeeper) Workspaces(ctx context.Context) ([]platform.Workspace, error) {
+	servers, err := g.known.listServers(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("list servers: %w", err)
 	}
 	var workspaces []platform.Workspace
 	for _, server := range servers {
-		served, err := a.serves(ctx, server.ID)
+		served, err := g.serves(ctx, server.ID)
 		if err != nil {
 			return nil, err
 		}
@@ -112,8 +120,8 @@ func (a *adapter) Workspaces(ctx context.Context) ([]platform.Workspace, error) 
 }
 
 // LetInAdvice repeats the servers that are listed already, so that the line can be pasted.
-func (a *adapter) LetInAdvice(servers ...string) string {
-	all := slices.Concat(a.config.Servers, servers)
+func (g *gatekeeper) LetInAdvice(servers ...string) string {
+	all := slices.Concat(g.servers, servers)
 	return fmt.Sprintf("to serve there, set discord.servers: put `servers: [%s]` under `discord:`, or set PARLEY_DISCORD_SERVERS=%s",
 		strings.Join(all, ", "), strings.Join(all, ","))
 }
@@ -133,8 +141,8 @@ func (o *applicationInfo) owners() []string {
 }
 
 // hasAnyMember reports whether one of the people is in a server.
-func (a *adapter) hasAnyMember(ctx context.Context, server string, people []string) (bool, error) {
-	found, err := a.guildByID(ctx, server)
+func (g *gatekeeper) hasAnyMember(ctx context.Context, server string, people []string) (bool, error) {
+	found, err := g.known.guildByID(ctx, server)
 	if err != nil {
 		return false, err
 	}
@@ -142,7 +150,7 @@ func (a *adapter) hasAnyMember(ctx context.Context, server string, people []stri
 		return true, nil
 	}
 	for _, person := range people {
-		member, err := a.memberOf(ctx, server, person)
+		member, err := g.known.memberOf(ctx, server, person)
 		if member != nil || err != nil {
 			return member != nil, err
 		}
@@ -152,12 +160,12 @@ func (a *adapter) hasAnyMember(ctx context.Context, server string, people []stri
 
 // holdsAllowedID reports whether an access rule allows one of a server's roles,
 // categories, channels or open threads.
-func (a *adapter) holdsAllowedID(ctx context.Context, server string) (bool, error) {
-	allowed := a.config.AllowedIDs
+func (g *gatekeeper) holdsAllowedID(ctx context.Context, server string) (bool, error) {
+	allowed := g.allowedIDs
 	if len(allowed) == 0 {
 		return false, nil
 	}
-	found, err := a.guildByID(ctx, server)
+	found, err := g.known.guildByID(ctx, server)
 	if err != nil {
 		return false, err
 	}
@@ -165,14 +173,14 @@ func (a *adapter) holdsAllowedID(ctx context.Context, server string) (bool, erro
 		return true, nil
 	}
 	isAllowed := func(channel subject) bool { return slices.Contains(allowed, channel.ID) }
-	channels, err := fetch[[]subject](ctx, a, pathOfGuild(server)+"/channels")
+	channels, err := fetch[[]subject](ctx, g.known.rest, pathOfGuild(server)+"/channels")
 	if err != nil {
 		return false, err
 	}
 	if slices.ContainsFunc(channels, isAllowed) {
 		return true, nil
 	}
-	active, err := fetch[struct{ Threads []subject }](ctx, a, pathOfGuild(server)+"/threads/active")
+	active, err := fetch[struct{ Threads []subject }](ctx, g.known.rest, pathOfGuild(server)+"/threads/active")
 	if err != nil {
 		return false, err
 	}

@@ -60,7 +60,7 @@ const (
 	errBacklog     outage = "too many events are waiting for the store"
 )
 
-func (s *shard) report(problem string) { s.problem.Store(&problem) }
+func (s *shard) setProblem(problem string) { s.problem.Store(&problem) }
 
 // supervise returns when ctx ends, or with an error that needs a person.
 func (s *shard) supervise(ctx context.Context) error {
@@ -102,7 +102,7 @@ func (s *shard) diagnose(err error) error {
 		reason, code = outage(fmt.Sprint("it closed with code ", closed.Code)), closed.Code
 	}
 	errors.As(err, &reason)
-	s.report(string(reason))
+	s.setProblem(string(reason))
 	if statusOf(err) == http.StatusUnauthorized || code == 4004 {
 		return errBadToken
 	}
@@ -151,7 +151,7 @@ func (s *shard) dispatch(ctx context.Context, event string, data json.RawMessage
 		}
 		return true
 	}
-	s.adapter.known.notice(event, about)
+	s.adapter.known.forgetOutdated(event, about)
 	return s.intake.add(event, about, data)
 }
 

@@ -16,11 +16,11 @@ import (
 // addTitle gives the first message of a forum post or a thread its title, unless that is
 // only the message's beginning or the bot chose it. A private thread has no such message,
 // so its title comes with each question that mentions the bot.
-func (a *adapter) addTitle(ctx context.Context, body *content.Body, message *adapters.Message, posted wireMessage, self string) error {
+func (r *messageReader) addTitle(ctx context.Context, body *content.Body, message *adapters.Message, posted wireMessage, self string) error {
 	title, owner := posted.Thread.Name, posted.Thread.OwnerID
 	opensForumPost := posted.ID == posted.ChannelID
 	if opensForumPost || message.Place.Private && message.Addressed && posted.Content != "" {
-		post, err := a.channelByID(ctx, posted.ChannelID)
+		post, err := r.known.channelByID(ctx, posted.ChannelID)
 		if isFinal(err) {
 			body.Add(body.Unseen(adapters.UnseenTitle, ""))
 			return nil
@@ -43,14 +43,14 @@ func isTitleID(id string) bool { return strings.HasSuffix(id, titleSuffix) }
 
 // titleAlone returns the title of a thread that has no opening message, as the words of
 // whoever opened it. It returns none if the bot chose the title.
-func (a *adapter) titleAlone(ctx context.Context, place adapters.Place) ([]platform.Said, error) {
-	thread, err := a.channelByID(ctx, place.Thread)
+func (h *historyReader) titleAlone(ctx context.Context, place adapters.Place) ([]platform.Said, error) {
+	thread, err := h.known.channelByID(ctx, place.Thread)
 	if isFinal(err) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	self, err := a.identity(ctx)
+	self, err := h.known.identity(ctx)
 	if err != nil || thread.OwnerID == self.user {
 		return nil, err
 	}
@@ -59,7 +59,7 @@ func (a *adapter) titleAlone(ctx context.Context, place adapters.Place) ([]platf
 	body := content.New("")
 	body.SetTitle(thread.Name)
 	body.Fill(&title)
-	a.titles.Add(thread.ID, thread.Name)
+	h.titles.Add(thread.ID, thread.Name)
 	return []platform.Said{{Message: title, Undated: true}}, err
 }
 
@@ -85,16 +85,16 @@ func (in *intake) workForThread(data json.RawMessage) func(context.Context) erro
 }
 
 // loneTitle is nil for a thread whose title does not stand as a message of its own.
-func (a *adapter) loneTitle(ctx context.Context, thread *discordgo.Channel) (*platform.Said, error) {
-	self, err := a.identity(ctx)
+func (h *historyReader) loneTitle(ctx context.Context, thread *discordgo.Channel) (*platform.Said, error) {
+	self, err := h.known.identity(ctx)
 	if err != nil || thread.OwnerID == self.user {
 		return nil, err
 	}
-	place, err := a.placeOf(ctx, thread.GuildID, thread.ID)
+	place, err := h.known.placeOf(ctx, thread.GuildID, thread.ID)
 	if err != nil || place.Private || place.Thread == "" {
 		return nil, err
 	}
-	opener, err := a.opener(ctx, place, pages{})
+	opener, err := h.opener(ctx, place, pages{})
 	if err != nil || len(opener) == 0 || !isTitleID(opener[0].ID) {
 		return nil, err
 	}
