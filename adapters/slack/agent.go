@@ -8,7 +8,6 @@ import (
 	slackapi "github.com/slack-go/slack"
 
 	"github.com/parley/parley/adapters"
-	"github.com/parley/parley/internal/health"
 )
 
 const (
@@ -62,34 +61,6 @@ func (a *adapter) isMember(ctx context.Context, place adapters.Place) bool {
 	}
 	channel, err := a.api.GetConversationInfoContext(ctx, &slackapi.GetConversationInfoInput{ChannelID: place.Channel})
 	return err == nil && channel.IsMember
-}
-
-// agentFinding asks for a status in a direct conversation, and names no thread. Slack
-// refuses that in any case, so nothing changes, and its reason tells what the app lacks.
-func (a *adapter) agentFinding(ctx context.Context) health.Finding {
-	finding := health.Finding{Check: "Slack's agent view"}
-	places, _, err := a.Directs(ctx, "")
-	if err != nil { // a missing scope has a finding of its own
-		finding.Check += " (not checked: " + err.Error() + ")"
-		return finding
-	}
-	if len(places) == 0 {
-		finding.Check += " (not checked: send the bot a direct message first)"
-		return finding
-	}
-	probe := slackapi.AgentSessionSetStatusParameters{Status: slackapi.AgentSessionStatusActive, ChannelID: places[0].Channel}
-	_, err = a.api.SetAgentSessionStatusContext(ctx, probe)
-	err = translate("agents.sessions.setStatus", err)
-	switch code := errorCode(err); {
-	case err == nil, code == "thread_ts_required":
-	case code == "not_authorized", code == "not_agent_app", code == "missing_scope":
-		finding.Problem = undeclaredAgent
-	case code == "feature_disabled", code == "feature_not_enabled", code == "unknown_method":
-		finding.Problem = "this workspace does not offer it (" + code + "): check its plan and its settings for agents, or turn slack.agent_view off"
-	default:
-		finding.Check += " (not checked: " + err.Error() + ")"
-	}
-	return finding
 }
 
 // stopAgent clears the status even if nothing was running, since Slack leaves that

@@ -88,7 +88,7 @@ func (a *adapter) answer(ctx context.Context, call platform.Call, responseURL st
 	}
 	shown := 0
 	for ; shown < byURL; shown++ {
-		if err := a.respond(showing, responseURL, pieces[shown]); err != nil {
+		if err := a.web.respond(showing, responseURL, pieces[shown]); err != nil {
 			a.log.Warn("cannot answer a command at its response URL", "channel", call.Place.Channel, "error", err)
 			break
 		}
@@ -112,15 +112,15 @@ func (a *adapter) answer(ctx context.Context, call platform.Call, responseURL st
 	if responseURL == "" {
 		failure = a.Whisper(ctx, call.Place, call.Caller, note)
 	} else {
-		failure = a.respond(ctx, responseURL, note)
+		failure = a.web.respond(ctx, responseURL, note)
 	}
 	if failure != nil {
 		a.log.Warn("cannot say that a command's answer is cut short", "channel", call.Place.Channel, "error", failure)
 	}
 }
 
-func (a *adapter) respond(ctx context.Context, responseURL, text string) error {
-	return translate("response_url", slackapi.PostWebhookCustomHTTPContext(ctx, responseURL, a.client, &slackapi.WebhookMessage{
+func (w *webAPI) respond(ctx context.Context, responseURL, text string) error {
+	return translate("response_url", slackapi.PostWebhookCustomHTTPContext(ctx, responseURL, w.client, &slackapi.WebhookMessage{
 		ResponseType: slackapi.ResponseTypeEphemeral,
 		Text:         text,
 		Parse:        "none",

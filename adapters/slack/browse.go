@@ -3,7 +3,6 @@ package slack
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net/url"
 	"regexp"
 	"slices"
@@ -28,14 +27,14 @@ const (
 var channelReference = regexp.MustCompile(`^(?:<?#|\S*/archives/)?([CDG][A-Z0-9]{6,})(?:$|[|>/?])`)
 
 func (a *adapter) FindChannel(ctx context.Context, _ adapters.Place, _, typed string) (adapters.Place, error) {
-	self, err := a.identify(ctx)
+	self, err := a.installation.identify(ctx)
 	if err != nil {
 		return adapters.Place{}, err
 	}
 	if parts := channelReference.FindStringSubmatch(typed); parts != nil {
 		return self.place(parts[1]), nil
 	}
-	teams, err := a.teamsToList(ctx)
+	teams, err := a.installation.teamsToList(ctx)
 	if err != nil {
 		return adapters.Place{}, err
 	}
@@ -82,7 +81,7 @@ func (a *adapter) ActiveThreads(ctx context.Context, channel adapters.Place, spa
 	lastReply := map[string]string{}
 	var threads []string
 	scanned := 0
-	_, err := a.scan(ctx, channel, "", span.Before, threadReach, func(m *listed) bool {
+	_, err := a.web.scan(ctx, channel, "", span.Before, threadReach, func(m *listed) bool {
 		if m.LatestReply != "" && isBetween(m.LatestReply, span.After, "") {
 			threads = append(threads, m.TS)
 			lastReply[m.TS] = m.LatestReply
@@ -94,13 +93,9 @@ func (a *adapter) ActiveThreads(ctx context.Context, channel adapters.Place, spa
 	return threads, err
 }
 
-func (*adapter) IDAt(at time.Time) string {
-	return fmt.Sprintf("%d.%06d", max(at.Unix(), 0), at.Nanosecond()/1000)
-}
-
 func (a *adapter) Permalink(ctx context.Context, place adapters.Place, id string) string {
 	var site string
-	if self, err := a.identify(ctx); err == nil {
+	if self, err := a.installation.identify(ctx); err == nil {
 		site = strings.TrimSuffix(self.site, "/")
 	}
 	link := cmp.Or(site, "https://slack.com") + "/archives/" + place.Channel + "/p" + strings.Replace(id, ".", "", 1)

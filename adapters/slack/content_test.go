@@ -100,7 +100,7 @@ func TestWhichHostsAreSlacksOwn(t *testing.T) {
 	} {
 		address, err := url.Parse(link)
 		must(t, err)
-		if b.isOwnHost(address) != want {
+		if b.web.isOwnHost(address) != want {
 			t.Errorf("%s: want %t", link, want)
 		}
 	}

@@ -3,13 +3,14 @@ package slack
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	slackapi "github.com/slack-go/slack"
 
 	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/adapters/internal/cache"
 	"github.com/parley/parley/internal/platform"
 	"github.com/parley/parley/internal/platform/pause"
 )
@@ -28,22 +29,50 @@ func (a *adapter) keepFor(err error) time.Duration {
 	return a.timing.directory
 }
 
+// directory looks up people, channels and user groups, and remembers the answers.
+type directory struct {
+	web          *webAPI
+	installation *installation
+
+	profiles   *cache.Lookups[account]
+	channels   *cache.Lookups[platform.Channel]
+	groups     *cache.Lookups[[]string]          // of members
+	handles    *cache.Lookups[map[string]string] // of groups
+	groupTeams *lru.Cache[string, string]        // where each group was found
+}
+
+func newDirectory(web *webAPI, installation *installation, keepFor func(error) time.Duration) *directory {
+	return &directory{
+		web:          web,
+		installation: installation,
+		profiles:     cache.NewLookups[account](maxCached, keepFor),
+		channels:     cache.NewLookups[platform.Channel](maxCached, keepFor),
+		groups:       cache.NewLookups[[]string](maxCached, keepFor),
+		handles:      cache.NewLookups[map[string]string](maxCached, keepFor),
+		groupTeams:   cache.NewLRU[string](maxCached),
+	}
+}
+
 type account struct {
 	platform.Profile
 	team string // one that they belong to; empty if Slack names none
 }
 
-func (a *adapter) Person(ctx context.Context, _ adapters.Place, id string) (platform.Profile, error) {
-	found, err := a.profiles.Get(ctx, id, a.lookUpPerson)
+func (d *directory) Person(ctx context.Context, _ adapters.Place, id string) (platform.Profile, error) {
+	found, err := d.accountOf(ctx, id)
 	return found.Profile, err
 }
 
-func (a *adapter) lookUpPerson(ctx context.Context, id string) (account, error) {
-	self, err := a.identify(ctx)
+func (d *directory) accountOf(ctx context.Context, id string) (account, error) {
+	return d.profiles.Get(ctx, id, d.lookUpPerson)
+}
+
+func (d *directory) lookUpPerson(ctx context.Context, id string) (account, error) {
+	self, err := d.installation.identify(ctx)
 	if err != nil {
 		return account{}, err
 	}
-	user, err := a.api.GetUserInfoContext(ctx, id)
+	user, err := d.web.api.GetUserInfoContext(ctx, id)
 	if err != nil || user.ID == "" {
 		return account{}, translate("users.info", cmp.Or(err, errIncompleteReply))
 	}
@@ -84,73 +113,16 @@ func (id identity) profile(user *slackapi.User) platform.Profile {
 	}
 }
 
-type conversation struct {
-	platform.Channel
-	private bool
+func (d *directory) Channel(ctx context.Context, place adapters.Place) (platform.Channel, error) {
+	return d.channels.Get(ctx, place.Channel, d.lookUpChannel)
 }
 
-func (a *adapter) Channel(ctx context.Context, place adapters.Place) (platform.Channel, error) {
-	found, err := a.channels.Get(ctx, place.Channel, a.lookUpChannel)
-	return found.Channel, err
-}
-
-func (a *adapter) lookUpChannel(ctx context.Context, id string) (conversation, error) {
-	channel, err := a.api.GetConversationInfoContext(ctx, &slackapi.GetConversationInfoInput{ChannelID: id})
-	if err != nil || channel.ID == "" {
-		return conversation{}, translate("conversations.info", cmp.Or(err, errIncompleteReply))
+func (d *directory) lookUpChannel(ctx context.Context, id string) (platform.Channel, error) {
+	channel, err := d.web.channelNow(ctx, id)
+	if err != nil {
+		return platform.Channel{}, err
 	}
 	// Those who accept a pending invitation can read what was said before.
 	shared := channel.IsExtShared || channel.IsPendingExtShared
-	return conversation{platform.Channel{Name: channel.Name, Private: channel.IsPrivate, Shared: shared}, channel.IsPrivate}, nil
-}
-
-// maxResolved bounds the lookups that one text can cause.
-const maxResolved = 50
-
-var (
-	mention   = regexp.MustCompile(`<(@|#|!subteam\^)([A-Z0-9]+)(?:\|@?([^<>]*))?>`)
-	addressee = regexp.MustCompile(`<(?:@([A-Z0-9]+)|!(?:subteam\^|here|channel|everyone))`)
-)
-
-// mentionsOthers reads text as Slack sent it, where a typed "<" is escaped.
-func mentionsOthers(source, bot string) bool {
-	for _, match := range addressee.FindAllStringSubmatch(source, -1) {
-		if match[1] != bot {
-			return true
-		}
-	}
-	return false
-}
-
-func (a *adapter) Resolve(ctx context.Context, place adapters.Place, text string) string {
-	names := map[string]string{}
-	return mention.ReplaceAllStringFunc(text, func(found string) string {
-		parts := mention.FindStringSubmatch(found)
-		kind, id, label := parts[1], parts[2], parts[3]
-		if _, tried := names[id]; !tried && label == "" && len(names) < maxResolved {
-			names[id] = a.nameOf(ctx, place, kind, id)
-		}
-		if kind != "#" {
-			kind = "@"
-		}
-		return kind + cmp.Or(label, names[id], id)
-	})
-}
-
-// nameOf is empty if the lookup fails.
-func (a *adapter) nameOf(ctx context.Context, place adapters.Place, kind, id string) string {
-	switch kind {
-	case "@":
-		profile, _ := a.Person(ctx, place, id)
-		return profile.Name
-	case "#":
-		// The bot may be in a private channel whose name these readers cannot see.
-		channel, _ := a.channels.Get(ctx, id, a.lookUpChannel)
-		if channel.private && id != place.Channel {
-			return ""
-		}
-		return channel.Name
-	}
-	handles, _ := a.handles.Get(ctx, "", a.lookUpHandles)
-	return handles[id]
+	return platform.Channel{Name: channel.Name, Private: channel.IsPrivate, Shared: shared}, nil
 }

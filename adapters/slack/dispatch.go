@@ -146,9 +146,9 @@ var (
 	errUnplaceable = errors.New("the message has no channel, or no valid timestamp")
 )
 
-// usable returns the delivery if it can be used. Otherwise it reports it, and returns
+// emptyIfUnusable returns the delivery if it can be used. Otherwise it reports it, and returns
 // an empty one to acknowledge: Slack would only send the same again.
-func (d *dispatcher) usable(in *delivery, size int, decodeErr error) *delivery {
+func (d *dispatcher) emptyIfUnusable(in *delivery, size int, decodeErr error) *delivery {
 	err := cmp.Or(decodeErr, in.Payload.Event.checkPlace())
 	if err == nil {
 		return in

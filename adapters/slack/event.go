@@ -2,12 +2,9 @@ package slack
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	slackapi "github.com/slack-go/slack"
 
@@ -134,67 +131,4 @@ func (m *message) within(place adapters.Place) adapters.Place {
 // kind of payload.
 func (id identity) place(channel string) adapters.Place {
 	return adapters.Place{Workspace: id.workspace, Channel: channel, Direct: strings.HasPrefix(channel, "D")}
-}
-
-// parseTimestamp reads "seconds.microseconds" exactly, which a float cannot.
-func parseTimestamp(ts string) (time.Time, bool) {
-	whole, fraction, found := strings.Cut(ts, ".")
-	seconds, err := strconv.ParseUint(whole, 10, 37)
-	if err != nil || !found {
-		return time.Time{}, false
-	}
-	micros, err := strconv.ParseUint((fraction + "000000")[:6], 10, 32)
-	if err != nil {
-		return time.Time{}, false
-	}
-	return time.Unix(int64(seconds), int64(micros)*1000).UTC(), true
-}
-
-// isRemoval reports whether the event is the deletion of a file or of a channel.
-func (e *event) isRemoval() bool {
-	return slices.Contains([]string{"file_deleted", "channel_deleted", "group_deleted"}, e.Type)
-}
-
-// revise passes on an event that changes or deletes something.
-func (d *dispatcher) revise(ctx context.Context, e *event) error {
-	switch {
-	case e.isRemoval() && e.FileID != "":
-		return d.inbox.FileDeleted(ctx, d.self.workspace, e.FileID)
-	case e.isRemoval() && e.Channel != "":
-		return d.inbox.PlaceDeleted(ctx, e.place(d.self))
-	}
-	if place, id := e.deleted(d.self); id != "" {
-		return d.inbox.Deleted(ctx, place, id)
-	}
-	if message, ok := e.edited(d.self); ok {
-		return d.inbox.Edited(ctx, message)
-	}
-	return d.overhear(ctx, e)
-}
-
-// edited is false for all but a change that a person has made to their message.
-func (e *event) edited(self identity) (adapters.Message, bool) {
-	if e.Changed == nil || !e.Changed.byPerson(self) || e.Previous != nil && !e.Changed.isEditOf(e.Previous) {
-		return adapters.Message{}, false
-	}
-	message, ok := e.Changed.read(self, e.place(self))
-	// The message's own time of editing is in whole seconds, and stays when a file goes.
-	if changed, _ := parseTimestamp(e.TS); changed.After(message.Edited) {
-		message.Edited = changed
-	}
-	return message, ok
-}
-
-// deleted also knows the tombstone that Slack leaves of a message with replies.
-func (e *event) deleted(self identity) (place adapters.Place, id string) {
-	place = e.place(self)
-	switch {
-	case e.Subtype == "message_deleted" && e.Previous != nil:
-		return e.Previous.within(place), e.DeletedTS
-	case e.Subtype == "message_deleted":
-		return place, e.DeletedTS
-	case e.Changed != nil && e.Changed.Subtype == "tombstone":
-		return place, e.Changed.TS
-	}
-	return place, ""
 }

@@ -10,11 +10,8 @@ import (
 	"strings"
 	"time"
 
-	slackapi "github.com/slack-go/slack"
-
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/adapters/internal/download"
-	"github.com/parley/parley/internal/platform"
 )
 
 const (
@@ -76,7 +73,7 @@ func (a *adapter) Download(ctx context.Context, file adapters.File, limit int) (
 	if err := download.CheckSize(file.Size, limit); err != nil {
 		return nil, err
 	}
-	reply, err := a.fetch(ctx, file.URL)
+	reply, err := a.web.fetch(ctx, file.URL)
 	if err != nil {
 		return nil, err
 	}
@@ -88,19 +85,19 @@ func (a *adapter) Download(ctx context.Context, file adapters.File, limit int) (
 }
 
 // fetch follows redirects itself, to check each address before the token goes there.
-func (a *adapter) fetch(ctx context.Context, link string) (*http.Response, error) {
-	client := *a.client
+func (w *webAPI) fetch(ctx context.Context, link string) (*http.Response, error) {
+	client := *w.client
 	client.Timeout = downloadTimeout
 	for range maxRedirects + 1 {
 		request, err := http.NewRequestWithContext(ctx, http.MethodGet, link, nil)
-		if err != nil || !a.isOwnHost(request.URL) && !isFileHost(request.URL) || strings.HasPrefix(path.Clean(request.URL.Path), "/api/") {
+		if err != nil || !w.isOwnHost(request.URL) && !isFileHost(request.URL) || strings.HasPrefix(path.Clean(request.URL.Path), "/api/") {
 			return nil, errElsewhere
 		}
 		if request.URL.Query().Has("redir") {
 			return nil, errSignIn
 		}
-		if a.isOwnHost(request.URL) {
-			request.Header.Set("Authorization", "Bearer "+a.botToken)
+		if w.isOwnHost(request.URL) {
+			request.Header.Set("Authorization", "Bearer "+w.botToken)
 		}
 		reply, err := client.Do(request)
 		if err != nil {
@@ -134,55 +131,8 @@ func checkDownload(reply *http.Response, file adapters.File) error {
 	return nil
 }
 
-// isOwnHost is true of Slack's hosts, and of the one that stands in for its API.
-func (a *adapter) isOwnHost(address *url.URL) bool {
-	if address.Scheme == a.endpoint.Scheme && strings.EqualFold(address.Host, a.endpoint.Host) {
-		return true
-	}
-	host := "." + strings.ToLower(address.Host)
-	return address.Scheme == "https" && (strings.HasSuffix(host, ".slack.com") || strings.HasSuffix(host, ".slack-gov.com"))
-}
-
 // isFileHost is true of the host that Slack redirects some downloads to. Its links are
 // signed, so it needs no token.
 func isFileHost(address *url.URL) bool {
 	return address.Scheme == "https" && strings.HasSuffix("."+strings.ToLower(address.Host), ".slack-files.com")
-}
-
-// SendFile returns the file's ID, since Slack does not name the message that shares it.
-func (a *adapter) SendFile(ctx context.Context, file platform.FilePost) (string, error) {
-	place, err := a.placeOfFile(ctx, file)
-	if err != nil {
-		return "", err
-	}
-	return a.upload(ctx, place, file.Name, cmp.Or(string(file.Content), "\n")) // Slack takes no empty file
-}
-
-func (a *adapter) FindFile(ctx context.Context, wanted platform.FilePost) (id string, err error) {
-	place, err := a.placeOfFile(ctx, wanted)
-	if err != nil {
-		return "", err
-	}
-	err = a.scanOwn(ctx, place, wanted.Asked, func(m *listed) bool {
-		if len(m.Files) > 0 && m.Files[0].Name == wanted.Name {
-			id = m.Files[0].ID
-		}
-		return id == ""
-	})
-	return id, err
-}
-
-// placeOfFile uses the direct conversation for one person, as a private note cannot hold a file.
-func (a *adapter) placeOfFile(ctx context.Context, file platform.FilePost) (adapters.Place, error) {
-	if file.Only.ID == "" {
-		return file.Place, nil
-	}
-	channel, _, _, err := a.api.OpenConversationContext(ctx, &slackapi.OpenConversationParameters{Users: []string{file.Only.ID}})
-	switch {
-	case err != nil || channel == nil:
-		return adapters.Place{}, translate("conversations.open", cmp.Or(err, errIncompleteReply))
-	case channel.ID != file.Place.Channel: // a slash command can come from a direct conversation with someone else
-		return adapters.Place{Channel: channel.ID}, nil
-	}
-	return file.Place, nil
 }

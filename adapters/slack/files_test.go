@@ -50,7 +50,7 @@ func TestARedirectToSlacksFileHostIsFollowedWithoutTheToken(t *testing.T) {
 	} {
 		b := newSender(t)
 		transport := redirects{next: map[string]string{own: target}, tokens: map[string]string{}}
-		b.client.Transport = transport
+		b.web.client.Transport = transport
 		got, err := b.Download(t.Context(), adapters.File{URL: own}, 100)
 		want := map[string]string{own: "Bearer " + fakeslack.BotToken}
 		if followed {
@@ -77,7 +77,7 @@ func (s slowly) RoundTrip(request *http.Request) (*http.Response, error) {
 
 func TestADownloadMayTakeLongerThanACall(t *testing.T) {
 	b := newSender(t)
-	b.client.Transport = slowly{redirects{tokens: map[string]string{}}}
+	b.web.client.Transport = slowly{redirects{tokens: map[string]string{}}}
 	synctest.Test(t, func(t *testing.T) {
 		got, err := b.Download(t.Context(), adapters.File{URL: "https://files.slack.com/a.pdf"}, 100)
 		must(t, err)

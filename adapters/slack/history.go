@@ -11,7 +11,7 @@ import (
 )
 
 func (a *adapter) History(ctx context.Context, place adapters.Place, span platform.Span, known ...string) (platform.Listing, error) {
-	self, err := a.identify(ctx)
+	self, err := a.installation.identify(ctx)
 	if err != nil || span.Limit <= 0 && len(known) == 0 {
 		return platform.Listing{}, err
 	}
@@ -21,11 +21,12 @@ func (a *adapter) History(ctx context.Context, place adapters.Place, span platfo
 	}
 	if place.Thread == "" {
 		// Given a lower bound alone, Slack would start from there, not from the latest.
-		after, size = "", pageSize
+		after = ""
+		size = pageSize
 	}
 	latest := window{place: place, span: span}
 	check := newRecheck(*self, place, known)
-	seen, err := a.scan(ctx, place, after, before, size, func(m *listed) bool {
+	seen, err := a.web.scan(ctx, place, after, before, size, func(m *listed) bool {
 		windowGoesOn := latest.visit(*self, m)
 		return check.visit(m) || windowGoesOn
 	})
@@ -119,9 +120,3 @@ func (a *adapter) HeardSince() time.Time {
 
 // RedeliveryWindow ends with the last of Slack's three retries.
 func (*adapter) RedeliveryWindow() time.Duration { return 5 * time.Minute }
-
-func compareTimestamps(a, b string) int {
-	first, _ := parseTimestamp(a)
-	second, _ := parseTimestamp(b)
-	return first.Compare(second)
-}

@@ -22,7 +22,7 @@ func acrossOrganisation(t *testing.T) (*adapter, *fakeslack.Server) {
 	s := fakeslack.NewFor(t, app)
 	made, err := New(Config{BotToken: app.BotToken, SigningSecret: app.SigningSecret, APIURL: s.APIURL(), Streaming: true})
 	must(t, err)
-	t.Cleanup(made.(*adapter).client.CloseIdleConnections)
+	t.Cleanup(made.(*adapter).web.client.CloseIdleConnections)
 	return made.(*adapter), s
 }
 

@@ -52,7 +52,7 @@ type coverage struct {
 
 // scan visits the messages between two IDs, either of which may be empty, until
 // visit returns false. A thread comes oldest first, the top level newest first.
-func (a *adapter) scan(ctx context.Context, place adapters.Place, after, before string, size int, visit func(*listed) bool) (seen coverage, err error) {
+func (w *webAPI) scan(ctx context.Context, place adapters.Place, after, before string, size int, visit func(*listed) bool) (seen coverage, err error) {
 	method := "conversations.history"
 	form := url.Values{"channel": {place.Channel}, "limit": {strconv.Itoa(size)}, "include_all_metadata": {"1"}}
 	if place.Thread != "" {
@@ -65,7 +65,7 @@ func (a *adapter) scan(ctx context.Context, place adapters.Place, after, before 
 		}
 	}
 	for number := range maxPages {
-		page, err := a.readPage(ctx, method, form)
+		page, err := w.readPage(ctx, method, form)
 		if err != nil {
 			return seen, translate(method, err)
 		}
@@ -88,23 +88,16 @@ func (a *adapter) scan(ctx context.Context, place adapters.Place, after, before 
 	return seen, nil
 }
 
-func isBetween(ts, after, before string) bool {
-	at, _ := parseTimestamp(ts)
-	from, _ := parseTimestamp(after)
-	to, bounded := parseTimestamp(before)
-	return at.After(from) && (!bounded || at.Before(to))
-}
-
 // readPage makes the call itself. slack-go drops streaming_state, and fails a whole
 // page over one block of another bot's that it cannot decode.
-func (a *adapter) readPage(ctx context.Context, method string, form url.Values) (*page, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, a.endpoint.String()+method, strings.NewReader(form.Encode()))
+func (w *webAPI) readPage(ctx context.Context, method string, form url.Values) (*page, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, w.endpoint.String()+method, strings.NewReader(form.Encode()))
 	if err != nil {
 		return nil, err
 	}
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	request.Header.Set("Authorization", "Bearer "+a.botToken)
-	reply, err := a.client.Do(request)
+	request.Header.Set("Authorization", "Bearer "+w.botToken)
+	reply, err := w.client.Do(request)
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,6 @@
 package slack
 
 import (
-	"cmp"
 	"context"
 	"net/url"
 	"regexp"
@@ -54,7 +53,7 @@ func (d *dispatcher) withLatePreview(ctx context.Context, e *event, asked adapte
 	if e.ThreadTS != "" {
 		form.Set("ts", e.ThreadTS)
 	}
-	page, err := d.adapter.readPage(ctx, "conversations.replies", form)
+	page, err := d.adapter.web.readPage(ctx, "conversations.replies", form)
 	if err != nil {
 		d.adapter.log.Debug("could not read a link's preview", "channel", e.Channel, "message", e.TS, "error", translate("conversations.replies", err))
 		return asked
@@ -67,42 +66,4 @@ func (d *dispatcher) withLatePreview(ctx context.Context, e *event, asked adapte
 		}
 	}
 	return asked
-}
-
-// isEditOf reports whether the author has changed a message since an earlier version.
-// What Slack adds by itself, such as a preview or a transcript, is no edit, but a removed
-// preview is. The earlier version may already show a file as deleted, so any deleted file counts.
-func (m *message) isEditOf(previous *message) bool {
-	if m.Text != previous.Text || slices.ContainsFunc(m.Files, file.isDeleted) || m.lostPreviewOf(previous) {
-		return true
-	}
-	var before, after adapters.Message
-	previous.fill(&before, "", true)
-	m.fill(&after, "", true)
-	if m.Edited != nil && (previous.Edited == nil || *m.Edited != *previous.Edited) {
-		return after.Text != before.Text || len(after.Files) != len(before.Files)
-	}
-	return !strings.HasPrefix(after.Text, before.Text) || len(after.Files) < len(before.Files)
-}
-
-// lostPreviewOf reports whether a preview that an earlier version showed is gone.
-func (m *message) lostPreviewOf(previous *message) bool {
-	shown := m.previewCounts()
-	for link, count := range previous.previewCounts() {
-		if shown[link] < count {
-			return true
-		}
-	}
-	return false
-}
-
-// previewCounts counts a message's previews by the link that each is for.
-func (m *message) previewCounts() map[string]int {
-	counts := map[string]int{}
-	for _, a := range content.Parse(m.Attachments).List() {
-		if isPreview(a) {
-			counts[cmp.Or(a.Text("original_url"), a.Text("from_url"), a.Text("app_unfurl_url"), a.Text("ts"))]++
-		}
-	}
-	return counts
 }

@@ -1,7 +1,6 @@
 package slack
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -10,10 +9,9 @@ import (
 	slackapi "github.com/slack-go/slack"
 
 	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/adapters/internal/cache"
 	"github.com/parley/parley/internal/platform"
 )
-
-// Who is in a channel, and whether it is private, is asked afresh for every read.
 
 const (
 	peoplePageSize = 1000
@@ -25,8 +23,16 @@ const (
 
 var errTooManyPeople = errors.New("slack: too many people to list")
 
-func (a *adapter) Readership(ctx context.Context, place adapters.Place, person string) (platform.Readership, error) {
-	channel, err := a.channelNow(ctx, place.Channel)
+// readership finds out who can read a channel. It asks afresh each time who is in the
+// channel and whether that is private, so that a change holds at once.
+type readership struct {
+	web          *webAPI
+	installation *installation
+	fullMembers  *cache.Lookups[map[string]bool] // of the workspace
+}
+
+func (r *readership) Readership(ctx context.Context, place adapters.Place, person string) (platform.Readership, error) {
+	channel, err := r.web.channelNow(ctx, place.Channel)
 	if errorCode(err) == "channel_not_found" {
 		return platform.Readership{}, nil
 	}
@@ -40,11 +46,12 @@ func (a *adapter) Readership(ctx context.Context, place adapters.Place, person s
 	}
 	readers := platform.Readership{Everyone: isPublic(channel)}
 	if readers.Everyone {
-		if readers.Person, err = a.isFullMember(ctx, person); readers.Person || err != nil {
+		readers.Person, err = r.isFullMember(ctx, person)
+		if readers.Person || err != nil {
 			return readers, err
 		}
 	}
-	people, err := a.peopleIn(ctx, place.Channel)
+	people, err := r.peopleIn(ctx, place.Channel)
 	readers.Person = slices.Contains(people, person)
 	return readers, err
 }
@@ -53,20 +60,20 @@ func isPublic(channel *slackapi.Channel) bool {
 	return channel.IsChannel && !channel.IsPrivate && !channel.IsMpIM && !channel.IsGroup
 }
 
-func (a *adapter) HasOnlyMembers(ctx context.Context, place adapters.Place) (bool, error) {
-	if self, err := a.identify(ctx); err != nil || self.isOrgWide() {
+func (r *readership) HasOnlyMembers(ctx context.Context, place adapters.Place) (bool, error) {
+	if self, err := r.installation.identify(ctx); err != nil || self.isOrgWide() {
 		return false, err // hasFullMember counts nobody
 	}
-	channel, err := a.channelNow(ctx, place.Channel)
+	channel, err := r.web.channelNow(ctx, place.Channel)
 	if err != nil || channel.IsShared || channel.IsOrgShared || channel.IsExtShared || channel.IsPendingExtShared {
 		return false, err
 	}
-	people, err := a.peopleIn(ctx, place.Channel)
+	people, err := r.peopleIn(ctx, place.Channel)
 	if err != nil {
 		return false, err
 	}
 	if len(people) > maxSingleLookups {
-		listed, err := a.fullMembers.Get(ctx, "", a.listFullMembers)
+		listed, err := r.fullMembers.Get(ctx, "", r.listFullMembers)
 		if err != nil {
 			return false, err
 		}
@@ -76,25 +83,17 @@ func (a *adapter) HasOnlyMembers(ctx context.Context, place adapters.Place) (boo
 		return false, nil
 	}
 	for _, id := range people {
-		if full, err := a.isFullMember(ctx, id); !full || err != nil {
+		if full, err := r.isFullMember(ctx, id); !full || err != nil {
 			return false, err
 		}
 	}
 	return true, nil
 }
 
-func (a *adapter) channelNow(ctx context.Context, id string) (*slackapi.Channel, error) {
-	channel, err := a.api.GetConversationInfoContext(ctx, &slackapi.GetConversationInfoInput{ChannelID: id})
-	if err != nil || channel.ID == "" {
-		return nil, translate("conversations.info", cmp.Or(err, errIncompleteReply))
-	}
-	return channel, nil
-}
-
-func (a *adapter) peopleIn(ctx context.Context, channel string) (people []string, err error) {
+func (r *readership) peopleIn(ctx context.Context, channel string) (people []string, err error) {
 	query := &slackapi.GetUsersInConversationParameters{ChannelID: channel, Limit: peoplePageSize}
 	for range maxPages {
-		page, next, err := a.api.GetUsersInConversationContext(ctx, query)
+		page, next, err := r.web.api.GetUsersInConversationContext(ctx, query)
 		if err != nil {
 			return nil, translate("conversations.members", err)
 		}
@@ -107,25 +106,25 @@ func (a *adapter) peopleIn(ctx context.Context, channel string) (people []string
 	return nil, errTooManyPeople
 }
 
-func (a *adapter) isFullMember(ctx context.Context, person string) (bool, error) {
-	self, err := a.identify(ctx)
+func (r *readership) isFullMember(ctx context.Context, person string) (bool, error) {
+	self, err := r.installation.identify(ctx)
 	if err != nil {
 		return false, err
 	}
-	user, err := a.api.GetUserInfoContext(ctx, person)
+	user, err := r.web.api.GetUserInfoContext(ctx, person)
 	if err != nil {
 		return false, translate("users.info", err)
 	}
 	return self.hasFullMember(user), nil
 }
 
-func (a *adapter) listFullMembers(ctx context.Context, _ string) (map[string]bool, error) {
-	self, err := a.identify(ctx)
+func (r *readership) listFullMembers(ctx context.Context, _ string) (map[string]bool, error) {
+	self, err := r.installation.identify(ctx)
 	if err != nil {
 		return nil, err
 	}
 	full := map[string]bool{}
-	err = a.eachUser(ctx, "", func(user *slackapi.User) {
+	err = r.web.eachUser(ctx, "", func(user *slackapi.User) {
 		// Someone who is deactivated reads nothing.
 		full[user.ID] = self.hasFullMember(user) || user.Deleted
 	})

@@ -29,11 +29,11 @@ func (*adapter) RecallBudget(place adapters.Place) platform.Budget {
 
 // Directs goes through each team in turn. Its cursor is the team, a space, and Slack's cursor.
 func (a *adapter) Directs(ctx context.Context, cursor string) (places []adapters.Place, next string, err error) {
-	self, err := a.identify(ctx)
+	self, err := a.installation.identify(ctx)
 	if err != nil {
 		return nil, "", err
 	}
-	teams, err := a.teamsToList(ctx)
+	teams, err := a.installation.teamsToList(ctx)
 	team, page, _ := strings.Cut(cursor, " ")
 	at, stillListed := slices.BinarySearch(teams, team)
 	if at == len(teams) {
@@ -58,13 +58,13 @@ func (a *adapter) Directs(ctx context.Context, cursor string) (places []adapters
 }
 
 func (a *adapter) Recall(ctx context.Context, place adapters.Place, since time.Time) ([]platform.Recalled, error) {
-	self, err := a.identify(ctx)
+	self, err := a.installation.identify(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var found []platform.Recalled
 	after := a.IDAt(since)
-	_, err = a.scan(ctx, place, after, "", pageSize, func(m *listed) bool {
+	_, err = a.web.scan(ctx, place, after, "", pageSize, func(m *listed) bool {
 		own := self.wrote(&m.message)
 		read, ok := m.read(*self, place)
 		// A reply that was also sent to the channel is read with its thread.

@@ -25,7 +25,7 @@ const (
 // announcementAge is how far back to look for a post that answers no message.
 const announcementAge = time.Hour
 
-func keyed(key string) slackapi.MsgOption {
+func withKey(key string) slackapi.MsgOption {
 	if key == "" {
 		return slackapi.MsgOptionCompose()
 	}
@@ -49,7 +49,7 @@ func (a *adapter) FindReply(ctx context.Context, post adapters.Post) ([]platform
 			found = []platform.Found{message}
 		case keyed && wantsRest && strings.HasPrefix(m.Metadata.Payload.Key, ref+"-"):
 			rest = append(rest, message)
-		case !keyed && m.Streaming != "" && post.Asked != nil && !a.isWriting(post, m.TS):
+		case !keyed && m.Streaming != "" && post.Asked != nil && !a.streamer.isWriting(post, m.TS):
 			abandoned = []platform.Found{{ID: m.TS, Preview: true}}
 		}
 		// The top level comes newest first, so there the rest has been seen by now.
@@ -67,7 +67,7 @@ func (a *adapter) FindReply(ctx context.Context, post adapters.Post) ([]platform
 
 // scanOwn visits the bot's own messages since a question, until visit returns false.
 func (a *adapter) scanOwn(ctx context.Context, place adapters.Place, asked *adapters.Message, visit func(*listed) bool) error {
-	self, err := a.identify(ctx)
+	self, err := a.installation.identify(ctx)
 	if err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ func (a *adapter) scanOwn(ctx context.Context, place adapters.Place, asked *adap
 			since = asked.ID
 		}
 	}
-	_, err = a.scan(ctx, place, since, "", pageSize, func(m *listed) bool { return !self.wrote(&m.message) || visit(m) })
+	_, err = a.web.scan(ctx, place, since, "", pageSize, func(m *listed) bool { return !self.wrote(&m.message) || visit(m) })
 	if isRefused(err) {
 		// Posting may still be allowed, and a doubled answer beats none.
 		a.log.Warn("cannot look for an earlier post", "channel", place.Channel, "error", err)

@@ -8,31 +8,28 @@ import (
 	slackapi "github.com/slack-go/slack"
 
 	"github.com/parley/parley/adapters"
-	"github.com/parley/parley/internal/platform"
 )
 
-var _ platform.Roster = (*adapter)(nil)
-
-func (a *adapter) PeopleOf(ctx context.Context, workspace, id string, _ []string) ([]string, error) {
+func (d *directory) PeopleOf(ctx context.Context, workspace, id string, _ []string) ([]string, error) {
 	if strings.HasPrefix(id, "S") {
-		return a.groups.Get(ctx, id, a.lookUpMembers)
+		return d.groups.Get(ctx, id, d.lookUpMembers)
 	}
 	if !strings.HasPrefix(id, "U") && !strings.HasPrefix(id, "W") {
 		return nil, nil
 	}
-	_, err := a.Person(ctx, adapters.Place{Workspace: workspace}, id)
+	_, err := d.Person(ctx, adapters.Place{Workspace: workspace}, id)
 	if code := errorCode(err); code == "user_not_found" || code == "user_not_visible" {
 		return nil, nil
 	}
 	return []string{id}, err
 }
 
-func (a *adapter) OwnAdmins(ctx context.Context, _ string) ([]string, error) {
-	self, err := a.identify(ctx)
+func (d *directory) OwnAdmins(ctx context.Context, _ string) ([]string, error) {
+	self, err := d.installation.identify(ctx)
 	if err != nil {
 		return nil, err
 	}
-	teams, err := a.teamsToList(ctx)
+	teams, err := d.installation.teamsToList(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +45,7 @@ func (a *adapter) OwnAdmins(ctx context.Context, _ string) ([]string, error) {
 		}
 	}
 	for _, team := range teams {
-		if err := a.eachUser(ctx, team, note); err != nil {
+		if err := d.web.eachUser(ctx, team, note); err != nil {
 			return nil, err
 		}
 	}
@@ -56,10 +53,10 @@ func (a *adapter) OwnAdmins(ctx context.Context, _ string) ([]string, error) {
 }
 
 // eachUser visits the people of a team, which is empty for the token's own workspace.
-func (a *adapter) eachUser(ctx context.Context, team string, visit func(*slackapi.User)) (err error) {
+func (w *webAPI) eachUser(ctx context.Context, team string, visit func(*slackapi.User)) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
-	pages := a.api.GetUsersPaginated(slackapi.GetUsersOptionLimit(peoplePageSize), slackapi.GetUsersOptionTeamID(team))
+	pages := w.api.GetUsersPaginated(slackapi.GetUsersOptionLimit(peoplePageSize), slackapi.GetUsersOptionTeamID(team))
 	for range maxPages {
 		pages, err = pages.Next(ctx)
 		if pages.Done(err) {

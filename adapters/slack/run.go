@@ -24,7 +24,7 @@ func (a *adapter) Run(ctx context.Context, inbox adapters.Inbox) error {
 		return errors.New("slack: the adapter is already running")
 	}
 	defer a.running.Store(false)
-	defer a.client.CloseIdleConnections()
+	defer a.web.client.CloseIdleConnections()
 	a.drops.CountIn(inbox)
 	a.refusals.CountIn(inbox)
 
@@ -63,7 +63,7 @@ func (a *adapter) Ready() error {
 func (a *adapter) signIn(ctx context.Context) (*identity, error) {
 	retry := a.newBackoff()
 	for {
-		self, err := a.identify(ctx)
+		self, err := a.installation.identify(ctx)
 		switch {
 		case err == nil:
 			return self, nil

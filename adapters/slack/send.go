@@ -50,7 +50,7 @@ func (a *adapter) SendRich(ctx context.Context, post adapters.Post, extras platf
 
 func (a *adapter) postOrEdit(ctx context.Context, post adapters.Post, extras platform.Extras) (string, error) {
 	if post.ID != "" {
-		if extended, err := a.extendStream(ctx, post, extras); extended {
+		if extended, err := a.streamer.extendStream(ctx, post, extras); extended {
 			return post.ID, err
 		}
 		return a.edit(ctx, post, extras, post.ID)
@@ -66,12 +66,12 @@ func (a *adapter) postOrEdit(ctx context.Context, post adapters.Post, extras pla
 			}
 		}
 	}
-	if id, err := a.startStream(ctx, post, extras); id != "" || err != nil {
+	if id, err := a.streamer.startStream(ctx, post, extras); id != "" || err != nil {
 		return id, err
 	}
-	options := []slackapi.MsgOption{inertText(post.Text), keyed(post.Key), inThread(post.Place), noUnfurls()}
+	options := []slackapi.MsgOption{inertText(post.Text), withKey(post.Key), inThread(post.Place), noUnfurls()}
 	if extras.Button.Label != "" {
-		options = append(options, attached(extras.Buttons()))
+		options = append(options, withButtons(extras.Buttons()))
 	}
 	_, id, err := a.api.PostMessageContext(ctx, post.Place.Channel, options...)
 	return withID("chat.postMessage", id, err)
@@ -79,20 +79,20 @@ func (a *adapter) postOrEdit(ctx context.Context, post adapters.Post, extras pla
 
 // edit first ends a stream, whether this process or one that died began it.
 func (a *adapter) edit(ctx context.Context, post adapters.Post, extras platform.Extras, id string) (string, error) {
-	if !a.streams.Remove(streamKey(post.Place, id)) {
+	if !a.streamer.streams.Remove(streamKey(post.Place, id)) {
 		if edited, err := a.update(ctx, post, extras, id); errorCode(err) != "streaming_state_conflict" {
 			return edited, err
 		}
 	}
-	if err := a.stopStream(ctx, post, id); err != nil {
+	if err := a.streamer.stopStream(ctx, post, id); err != nil {
 		return "", err
 	}
 	return a.update(ctx, post, extras, id)
 }
 
 func (a *adapter) update(ctx context.Context, post adapters.Post, extras platform.Extras, id string) (string, error) {
-	options := []slackapi.MsgOption{inertText(post.Text), keyed(post.Key), attached(extras.Buttons())}
-	if a.streaming.wanted {
+	options := []slackapi.MsgOption{inertText(post.Text), withKey(post.Key), withButtons(extras.Buttons())}
+	if a.streamer.streaming.wanted {
 		options = append(options, slackapi.MsgOptionBlocks()) // those of a stream would hide the text
 	}
 	_, edited, _, err := a.api.UpdateMessageContext(ctx, post.Place.Channel, id, options...)
@@ -153,9 +153,9 @@ func noUnfurls() slackapi.MsgOption {
 // a different action for each button of a block.
 var buttonActions = []string{"command", "command-2", "command-3", "command-4"}
 
-// attached puts buttons in an attachment. Blocks would hide the message's text,
+// withButtons puts buttons in an attachment. Blocks would hide the message's text,
 // and hold less of it. For no buttons the list is empty, which removes any.
-func attached(buttons []platform.Button) slackapi.MsgOption {
+func withButtons(buttons []platform.Button) slackapi.MsgOption {
 	var elements []slackapi.BlockElement
 	for i, button := range buttons {
 		elements = append(elements, slackapi.NewButtonBlockElement(buttonActions[i], button.Turn+":"+button.Path, plainText(button.Label, labelLimit)))

@@ -93,8 +93,8 @@ func (s *formSpy) RoundTrip(request *http.Request) (*http.Response, error) {
 
 func TestPostsNotifyNobodyAndUnfurlNothing(t *testing.T) {
 	b := newSender(t)
-	spy := &formSpy{RoundTripper: b.client.Transport}
-	b.client.Transport = spy
+	spy := &formSpy{RoundTripper: b.web.client.Transport}
+	b.web.client.Transport = spy
 	post := adapters.Post{Place: general, Key: "k", Text: b.Render("<!channel> <@U0ADMIN> @here", 0)[0]}
 	want := url.Values{
 		"token": {fakeslack.BotToken}, "channel": {fakeslack.General}, "text": {post.Text}, "parse": {"none"},

@@ -4,11 +4,8 @@ package slack
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"log/slog"
-	"net/http"
-	"net/url"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -18,7 +15,6 @@ import (
 
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/adapters/internal/cache"
-	"github.com/parley/parley/adapters/internal/network"
 	"github.com/parley/parley/internal/health"
 	"github.com/parley/parley/internal/platform"
 	"github.com/parley/parley/internal/platform/dropped"
@@ -59,54 +55,51 @@ type timing struct {
 	directory  time.Duration // for which a person, channel or group is remembered
 }
 
+// adapter holds the connection to Slack. Each embedded part gives it one ability.
 type adapter struct {
-	api         *slackapi.Client
-	client      *http.Client
-	endpoint    *url.URL
-	botToken    string
+	*directory
+	*readership
+
+	api          *slackapi.Client
+	web          *webAPI
+	installation *installation
+	streamer     *streamer
+
+	credentials credentials
+	socketMode  bool
+	timing      timing
 	log         *slog.Logger
 	drops       *dropped.Reporter
 	refusals    *dropped.Reporter // of requests that are not known to be for this app
-	socketMode  bool
-	credentials credentials
-	timing      timing
-	streaming   feature
-	agentView   feature
 
-	self     atomic.Pointer[identity]
+	agentView feature
+	statuses  *lru.Cache[string, string] // what each thread's status was last set for
+
 	running  atomic.Bool
 	dispatch atomic.Pointer[dispatcher] // nil until Run has signed in
 	sockets  atomic.Int32               // connections that Slack has greeted
-
-	profiles *cache.Lookups[account]
-	channels *cache.Lookups[conversation]
-	groups   *cache.Lookups[[]string]          // of members
-	handles  *cache.Lookups[map[string]string] // of groups
-
-	fullMembers *cache.Lookups[map[string]bool] // of the workspace
-	teams       *cache.Lookups[[]string]        // of the organisation
-	groupTeams  *lru.Cache[string, string]      // where each group was found
-
-	streams  *lru.Cache[string, stream]
-	statuses *lru.Cache[string, string] // what each thread's status was last set for
 }
 
 var _ interface {
 	adapters.Adapter
+	health.Examiner
 	platform.Browser
 	platform.Connection
+	platform.DirectOpener
 	platform.Directory
 	platform.Downloader
-	health.Examiner
+	platform.FileSender
+	platform.Finder
 	platform.Historian
 	platform.Indicator
 	platform.Installed
-	platform.SelfNamer
 	platform.Pacer
 	platform.Recaller
 	platform.Rechecker
 	platform.Resolver
 	platform.RichSender
+	platform.Roster
+	platform.SelfNamer
 	platform.Sibling
 	platform.Whisperer
 	platform.WorkspaceLister
@@ -124,24 +117,14 @@ func New(config Config) (adapters.Adapter, error) {
 	if err != nil {
 		return nil, err
 	}
-	client := &http.Client{
-		Timeout:   callTimeout,
-		Transport: network.NewTransport(5 * time.Second),
-		// A redirect would send the post, and the token in it, a second time.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}
+	web := newWebAPI(endpoint, botToken, appToken)
 	a := &adapter{
-		api: slackapi.New(botToken, slackapi.OptionAppLevelToken(appToken),
-			slackapi.OptionAPIURL(endpoint.String()), slackapi.OptionHTTPClient(bearer{client, endpoint.String(), botToken})),
-		client:      client,
-		endpoint:    endpoint,
-		botToken:    botToken,
-		streaming:   feature{name: "streaming", wanted: config.Streaming},
+		api:         web.api,
+		web:         web,
 		agentView:   feature{name: "agent view", wanted: config.AgentView},
 		log:         cmp.Or(config.Logger, slog.Default()).With("platform", "slack"),
 		socketMode:  appToken != "",
 		credentials: given,
-		streams:     cache.NewLRU[stream](maxStreams),
 		statuses:    cache.NewLRU[string](maxStreams),
 		timing: timing{
 			receive:    2500 * time.Millisecond,
@@ -156,23 +139,14 @@ func New(config Config) (adapters.Adapter, error) {
 		a.log = a.log.With("app", a.Label())
 	}
 	a.drops = dropped.NewReporter(a.log)
-	a.profiles = cache.NewLookups[account](maxCached, a.keepFor)
-	a.channels = cache.NewLookups[conversation](maxCached, a.keepFor)
-	a.groups = cache.NewLookups[[]string](maxCached, a.keepFor)
-	a.handles = cache.NewLookups[map[string]string](maxCached, a.keepFor)
-	a.fullMembers = cache.NewLookups[map[string]bool](1, a.keepFor)
-	a.teams = cache.NewLookups[[]string](1, a.keepFor)
-	a.groupTeams = cache.NewLRU[string](maxCached)
+	a.installation = &installation{api: web.api, agentView: config.AgentView, teams: cache.NewLookups[[]string](1, a.keepFor)}
+	a.directory = newDirectory(web, a.installation, a.keepFor)
+	a.readership = &readership{web: web, installation: a.installation, fullMembers: cache.NewLookups[map[string]bool](1, a.keepFor)}
+	a.streamer = &streamer{
+		api: web.api, directory: a.directory, log: a.log,
+		streaming: feature{name: "streaming", wanted: config.Streaming}, streams: cache.NewLRU[stream](maxStreams),
+	}
 	return a, nil
 }
 
 func (*adapter) Name() string { return "slack" }
-
-func apiEndpoint(setting string) (*url.URL, error) {
-	endpoint := cmp.Or(strings.TrimSpace(setting), slackapi.APIURL)
-	parsed, err := url.Parse(strings.TrimRight(endpoint, "/") + "/")
-	if err != nil || !network.IsWebURL(parsed) {
-		return nil, errors.New("slack: SLACK_API_URL must be an http or https address, such as " + slackapi.APIURL)
-	}
-	return parsed, nil
-}

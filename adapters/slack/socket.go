@@ -100,7 +100,7 @@ func (s *socket) read(ctx context.Context) error {
 		if len(raw) <= maxPayload {
 			decodeErr = json.Unmarshal(raw, in)
 		}
-		in.delivery = *s.dispatch.usable(&in.delivery, len(raw), decodeErr)
+		in.delivery = *s.dispatch.emptyIfUnusable(&in.delivery, len(raw), decodeErr)
 		switch {
 		case in.Kind == "hello" && !s.greeted:
 			s.greeted = true

@@ -3,8 +3,10 @@ package slack
 import (
 	"cmp"
 	"context"
+	"log/slog"
 	"strings"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	slackapi "github.com/slack-go/slack"
 
 	"github.com/parley/parley/adapters"
@@ -30,15 +32,24 @@ type stream struct {
 	sent string // the draft so far
 }
 
+// streamer shows previews through Slack's native streaming.
+type streamer struct {
+	api       *slackapi.Client
+	directory *directory
+	log       *slog.Logger
+	streaming feature
+	streams   *lru.Cache[string, stream] // by streamKey
+}
+
 // isWriting reports whether this process streams another reply in that message.
-func (a *adapter) isWriting(post adapters.Post, id string) bool {
-	open, ours := a.streams.Peek(streamKey(post.Place, id))
+func (s *streamer) isWriting(post adapters.Post, id string) bool {
+	open, ours := s.streams.Peek(streamKey(post.Place, id))
 	return ours && open.key != post.Key
 }
 
 // startStream returns neither value if the piece is to be posted in the usual way.
-func (a *adapter) startStream(ctx context.Context, post adapters.Post, extras platform.Extras) (string, error) {
-	if !a.streaming.on() || !extras.Partial || extras.Draft == "" || post.Place.Thread == "" || post.Asked == nil {
+func (s *streamer) startStream(ctx context.Context, post adapters.Post, extras platform.Extras) (string, error) {
+	if !s.streaming.on() || !extras.Partial || extras.Draft == "" || post.Place.Thread == "" || post.Asked == nil {
 		return "", nil
 	}
 	draft := markdown.Draft(extras.Draft)
@@ -46,16 +57,16 @@ func (a *adapter) startStream(ctx context.Context, post adapters.Post, extras pl
 		return "", nil
 	}
 	// Slack wants the asker's own team, which in a shared channel or an organisation is not the place's.
-	asker, _ := a.profiles.Get(ctx, post.Asked.Author.ID, a.lookUpPerson)
-	_, id, err := a.api.StartStreamContext(ctx, post.Place.Channel,
+	asker, _ := s.directory.accountOf(ctx, post.Asked.Author.ID)
+	_, id, err := s.api.StartStreamContext(ctx, post.Place.Channel,
 		slackapi.MsgOptionMarkdownText(inertMarkdown.Replace(draft)), inThread(post.Place), noUnfurls(),
 		slackapi.MsgOptionRecipientUserID(post.Asked.Author.ID), slackapi.MsgOptionRecipientTeamID(cmp.Or(asker.team, post.Place.Workspace)))
 	id, err = withID("chat.startStream", id, err)
 	if err == nil {
-		a.streams.Add(streamKey(post.Place, id), stream{post.Key, draft})
+		s.streams.Add(streamKey(post.Place, id), stream{post.Key, draft})
 		return id, nil
 	}
-	a.streaming.turnOffIfRefused(a.log, err)
+	s.streaming.turnOffIfRefused(s.log, err)
 	if didNothing(err) {
 		return "", nil
 	}
@@ -74,9 +85,9 @@ func didNothing(err error) bool {
 }
 
 // extendStream is false if the message is to be edited.
-func (a *adapter) extendStream(ctx context.Context, post adapters.Post, extras platform.Extras) (bool, error) {
+func (s *streamer) extendStream(ctx context.Context, post adapters.Post, extras platform.Extras) (bool, error) {
 	key := streamKey(post.Place, post.ID)
-	open, ours := a.streams.Get(key)
+	open, ours := s.streams.Get(key)
 	if !ours || !extras.Partial {
 		return false, nil
 	}
@@ -88,20 +99,20 @@ func (a *adapter) extendStream(ctx context.Context, post adapters.Post, extras p
 	if more == "" {
 		return true, nil
 	}
-	_, _, err := a.api.AppendStreamContext(ctx, post.Place.Channel, post.ID, slackapi.MsgOptionMarkdownText(inertMarkdown.Replace(more)))
+	_, _, err := s.api.AppendStreamContext(ctx, post.Place.Channel, post.ID, slackapi.MsgOptionMarkdownText(inertMarkdown.Replace(more)))
 	err = translate("chat.appendStream", err)
 	if isRateLimit(err) {
 		return true, err
 	} else if err != nil {
-		a.log.Debug("a stream goes on by edits", "channel", post.Place.Channel, "error", err)
+		s.log.Debug("a stream goes on by edits", "channel", post.Place.Channel, "error", err)
 		return false, nil
 	}
-	a.streams.Add(key, stream{post.Key, draft})
+	s.streams.Add(key, stream{post.Key, draft})
 	return true, nil
 }
 
-func (a *adapter) stopStream(ctx context.Context, post adapters.Post, id string) error {
-	_, _, err := a.api.StopStreamContext(ctx, post.Place.Channel, id, keyed(post.Key))
+func (s *streamer) stopStream(ctx context.Context, post adapters.Post, id string) error {
+	_, _, err := s.api.StopStreamContext(ctx, post.Place.Channel, id, withKey(post.Key))
 	err = translate("chat.stopStream", err)
 	if code := errorCode(err); code == "message_not_in_streaming_state" || code == "stopped_by_user" {
 		return nil

@@ -103,7 +103,7 @@ func TestASuccessorFinishesTheSameStream(t *testing.T) {
 			if !c.checkpointed {
 				post.ID, post.Repeat = "", true
 			}
-			b.streams.Purge()
+			b.streamer.streams.Purge()
 			b.preview(&post, "the first try, again")
 			same(t, b.only(post).Text, "the first try, again")
 			b.finish(post)
@@ -139,7 +139,7 @@ func TestAStreamThatCannotStartIsAPost(t *testing.T) {
 			fault(b.slack)
 			b.preview(&post, "a")
 			b.finish(post)
-			same(t, [2]bool{b.only(post).Streamed, b.streaming.on()}, [2]bool{false, true})
+			same(t, [2]bool{b.only(post).Streamed, b.streamer.streaming.on()}, [2]bool{false, true})
 		})
 	}
 }
@@ -148,6 +148,7 @@ func TestFeaturesThatSlackRefusesAreDroppedWithOneWarningEach(t *testing.T) {
 	b, _ := newStreamer(t)
 	var logs bytes.Buffer
 	b.log = slog.New(slog.NewTextHandler(&logs, nil))
+	b.streamer.log = b.log
 	b.slack.Fail("chat.startStream", 9, "unknown_method")
 	b.slack.Fail("agents.sessions.setStatus", 9, "feature_disabled")
 	for range 2 {

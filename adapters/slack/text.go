@@ -73,14 +73,14 @@ var (
 
 func (a *adapter) Link(ctx context.Context, link string) (adapters.Place, string, error) {
 	address, err := url.Parse(entities.Replace(webAddress.FindString(link)))
-	if err != nil || !a.isOwnHost(address) {
+	if err != nil || !a.web.isOwnHost(address) {
 		return adapters.Place{}, "", nil
 	}
 	parts := permalink.FindStringSubmatch(address.Path)
 	if parts == nil {
 		return adapters.Place{}, "", nil
 	}
-	self, err := a.identify(ctx)
+	self, err := a.installation.identify(ctx)
 	if err != nil {
 		return adapters.Place{}, "", err
 	}

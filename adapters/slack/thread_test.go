@@ -40,7 +40,7 @@ func (o *overhearer) Overheard(_ context.Context, said platform.Said, edited boo
 
 func TestAnotherBotsAlertAndItsChangeArePassedOn(t *testing.T) {
 	b := newSender(t)
-	self, err := b.identify(t.Context())
+	self, err := b.installation.identify(t.Context())
 	must(t, err)
 	host := &overhearer{reviser: &reviser{}}
 	alert := b.slack.Compose(fakeslack.Post{BotID: "B1", BotName: "monitor", Subtype: "bot_message", Attachments: `[{"title":"[FIRING]"}]`})

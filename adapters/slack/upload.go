@@ -10,20 +10,21 @@ import (
 	slackapi "github.com/slack-go/slack"
 
 	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/platform"
 )
 
 var errForeignUpload = errors.New("slack upload: the address is on neither Slack's hosts nor that of SLACK_API_URL")
 
 // upload shares a file in a place, and returns its ID.
-func (a *adapter) upload(ctx context.Context, place adapters.Place, name, content string) (string, error) {
-	slot, err := a.api.GetUploadURLExternalContext(ctx, slackapi.GetUploadURLExternalParameters{FileName: name, FileSize: len(content)})
+func (w *webAPI) upload(ctx context.Context, place adapters.Place, name, content string) (string, error) {
+	slot, err := w.api.GetUploadURLExternalContext(ctx, slackapi.GetUploadURLExternalParameters{FileName: name, FileSize: len(content)})
 	if err != nil || slot.FileID == "" {
 		return "", translate("files.getUploadURLExternal", cmp.Or(err, errIncompleteReply))
 	}
-	if err := a.postContent(ctx, slot.UploadURL, content); err != nil {
+	if err := w.postContent(ctx, slot.UploadURL, content); err != nil {
 		return "", err
 	}
-	_, err = a.api.CompleteUploadExternalContext(ctx, slackapi.CompleteUploadExternalParameters{
+	_, err = w.api.CompleteUploadExternalContext(ctx, slackapi.CompleteUploadExternalParameters{
 		Files: []slackapi.FileSummary{{ID: slot.FileID, Title: name}}, Channel: place.Channel, ThreadTimestamp: place.Thread,
 	})
 	if err != nil {
@@ -34,14 +35,14 @@ func (a *adapter) upload(ctx context.Context, place adapters.Place, name, conten
 
 // postContent sends raw bytes. slack-go sends a form that it closes twice, which strict
 // servers refuse.
-func (a *adapter) postContent(ctx context.Context, address, content string) error {
+func (w *webAPI) postContent(ctx context.Context, address, content string) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, strings.NewReader(content))
-	if err != nil || !a.isOwnHost(request.URL) {
+	if err != nil || !w.isOwnHost(request.URL) {
 		return errForeignUpload
 	}
 	request.Header.Set("Content-Type", "application/octet-stream")
-	request.Header.Set("Authorization", "Bearer "+a.botToken)
-	reply, err := a.client.Do(request)
+	request.Header.Set("Authorization", "Bearer "+w.botToken)
+	reply, err := w.client.Do(request)
 	if err != nil {
 		return translate("upload", err)
 	}
@@ -50,4 +51,42 @@ func (a *adapter) postContent(ctx context.Context, address, content string) erro
 		return translate("upload", statusError(reply))
 	}
 	return nil
+}
+
+// SendFile returns the file's ID, since Slack does not name the message that shares it.
+func (a *adapter) SendFile(ctx context.Context, file platform.FilePost) (string, error) {
+	place, err := a.placeOfFile(ctx, file)
+	if err != nil {
+		return "", err
+	}
+	return a.web.upload(ctx, place, file.Name, cmp.Or(string(file.Content), "\n")) // Slack takes no empty file
+}
+
+func (a *adapter) FindFile(ctx context.Context, wanted platform.FilePost) (id string, err error) {
+	place, err := a.placeOfFile(ctx, wanted)
+	if err != nil {
+		return "", err
+	}
+	err = a.scanOwn(ctx, place, wanted.Asked, func(m *listed) bool {
+		if len(m.Files) > 0 && m.Files[0].Name == wanted.Name {
+			id = m.Files[0].ID
+		}
+		return id == ""
+	})
+	return id, err
+}
+
+// placeOfFile uses the direct conversation for one person, as a private note cannot hold a file.
+func (a *adapter) placeOfFile(ctx context.Context, file platform.FilePost) (adapters.Place, error) {
+	if file.Only.ID == "" {
+		return file.Place, nil
+	}
+	direct, err := a.OpenDirect(ctx, file.Place, file.Only.ID)
+	switch {
+	case err != nil:
+		return adapters.Place{}, err
+	case direct.Channel != file.Place.Channel: // a slash command can come from a direct conversation with someone else
+		return adapters.Place{Channel: direct.Channel}, nil
+	}
+	return file.Place, nil
 }

@@ -31,7 +31,7 @@ func (a *adapter) serveWebhook(w http.ResponseWriter, r *http.Request, body []by
 	}
 	if dispatch := a.dispatch.Load(); dispatch != nil {
 		in, err := decodeRequest(r.Header.Get("Content-Type"), body)
-		a.drops.Catch(func() { dispatch.handle(r.Context(), dispatch.usable(in, len(body), err), ack) })
+		a.drops.Catch(func() { dispatch.handle(r.Context(), dispatch.emptyIfUnusable(in, len(body), err), ack) })
 	}
 	return status
 }
