@@ -10,9 +10,9 @@ import (
 	"github.com/parley/parley/internal/text"
 )
 
-// checkContextLimits refuses limits under a slip in a context's name, which would leave that
+// CheckContextLimits refuses limits under a slip in a context's name, which would leave that
 // context without them. Any other unknown name gets a warning: its context may be yet to come.
-func (a *App) checkContextLimits(ctx context.Context) error {
+func (a *App) CheckContextLimits(ctx context.Context) error {
 	limits := a.Config.Limits
 	if len(limits.Contexts) == 0 {
 		return nil

@@ -27,7 +27,7 @@ func TestOnlyASlipInAContextsNameStopsTheStart(t *testing.T) {
 	for name, refused := range map[string]bool{"helpdesk": false, "helpdesks": false, "onboarding": false, "helpdsek": true} {
 		a := &App{Engine: &engine.Engine{Library: shelves}, Logger: slog.New(slog.DiscardHandler)}
 		a.Config.Limits.Contexts = map[string]usage.OwnLimit{name: {}}
-		err := a.checkContextLimits(t.Context())
+		err := a.CheckContextLimits(t.Context())
 		if (err != nil) != refused || refused && !strings.Contains(err.Error(), "Helpdesk") {
 			t.Errorf("%s: got %v", name, err)
 		}

@@ -22,7 +22,7 @@ func (a *App) Serve(ctx context.Context) error {
 	if err := a.checkDefaultContext(ctx); err != nil {
 		return err
 	}
-	if err := a.checkContextLimits(ctx); err != nil {
+	if err := a.CheckContextLimits(ctx); err != nil {
 		return err
 	}
 	if a.Engine.Usage.HasBudgets() {

@@ -24,7 +24,7 @@ const (
 )
 
 // examinePicks finds the places where nobody gets an answer, because their model is
-// gone or not allowed. With the store open, it also reports on unshared items and the default context.
+// gone or not allowed. With the store open, it also checks the other settings that depend on the library.
 func examinePicks(settings config.Config) examination {
 	return func(ctx context.Context) []Result {
 		opening, cancelOpening := context.WithTimeout(ctx, serviceTimeout)
@@ -41,7 +41,7 @@ func examinePicks(settings config.Config) examination {
 			return []Result{resultOf(picksCheck, err)}
 		}
 		return slices.Concat([]Result{found.result()}, unsharedItems(ctx, a), defaultContext(ctx, a.Engine.Library),
-			serverTeams(ctx, a.Engine.Library, settings.MCP))
+			contextLimits(ctx, a), serverTeams(ctx, a.Engine.Library, settings.MCP))
 	}
 }
 
