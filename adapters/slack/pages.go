@@ -33,7 +33,8 @@ type listed struct {
 	Metadata    struct {
 		Type    string `json:"event_type"`
 		Payload struct {
-			Key string `json:"key"`
+			Key    string `json:"key"`
+			Covers string `json:"covers"`
 		} `json:"event_payload"`
 	} `json:"metadata"`
 }

@@ -18,21 +18,23 @@ import (
 // repeated try looks for it. These names are stored in Slack: other versions of
 // the bot must find them. Slack drops a type that holds a period.
 const (
-	metadataType = "parley_reply"
-	metadataKey  = "key"
+	metadataType   = "parley_reply"
+	metadataKey    = "key"
+	metadataCovers = "covers"
 )
 
 // announcementAge is how far back to look for a post that answers no message.
 const announcementAge = time.Hour
 
-func withKey(key string) slackapi.MsgOption {
+func withKey(key, covers string) slackapi.MsgOption {
 	if key == "" {
 		return slackapi.MsgOptionCompose()
 	}
-	return slackapi.MsgOptionMetadata(slackapi.SlackMetadata{
-		EventType:    metadataType,
-		EventPayload: map[string]any{metadataKey: key},
-	})
+	payload := map[string]any{metadataKey: key}
+	if covers != "" {
+		payload[metadataCovers] = covers
+	}
+	return slackapi.MsgOptionMetadata(slackapi.SlackMetadata{EventType: metadataType, EventPayload: payload})
 }
 
 // FindReply looks among the bot's own messages. A stream has no key until it is
@@ -43,7 +45,7 @@ func (a *adapter) FindReply(ctx context.Context, post adapters.Post) ([]platform
 	ref, _, _ := strings.Cut(post.Key, "-")
 	var found, rest, abandoned []platform.Found
 	err := a.scanOwn(ctx, post.Place, post.Asked, func(m *listed) bool {
-		message := platform.Found{ID: m.TS, Preview: platform.IsPreview(m.Text)}
+		message := platform.Found{ID: m.TS, Preview: platform.IsPreview(m.Text), Covers: m.Metadata.Payload.Covers}
 		switch keyed := m.Metadata.Type == metadataType; {
 		case keyed && m.Metadata.Payload.Key == post.Key:
 			found = []platform.Found{message}

@@ -69,7 +69,7 @@ func (a *adapter) postOrEdit(ctx context.Context, post adapters.Post, extras pla
 	if id, err := a.streamer.startStream(ctx, post, extras); id != "" || err != nil {
 		return id, err
 	}
-	options := []slackapi.MsgOption{inertText(post.Text), withKey(post.Key), inThread(post.Place), noUnfurls()}
+	options := []slackapi.MsgOption{inertText(post.Text), withKey(post.Key, extras.Covers), inThread(post.Place), noUnfurls()}
 	if extras.Button.Label != "" {
 		options = append(options, withButtons(extras.Buttons()))
 	}
@@ -91,7 +91,7 @@ func (a *adapter) edit(ctx context.Context, post adapters.Post, extras platform.
 }
 
 func (a *adapter) update(ctx context.Context, post adapters.Post, extras platform.Extras, id string) (string, error) {
-	options := []slackapi.MsgOption{inertText(post.Text), withKey(post.Key), withButtons(extras.Buttons())}
+	options := []slackapi.MsgOption{inertText(post.Text), withKey(post.Key, extras.Covers), withButtons(extras.Buttons())}
 	if a.streamer.streaming.wanted {
 		options = append(options, slackapi.MsgOptionBlocks()) // those of a stream would hide the text
 	}

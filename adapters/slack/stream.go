@@ -112,7 +112,7 @@ func (s *streamer) extendStream(ctx context.Context, post adapters.Post, extras 
 }
 
 func (s *streamer) stopStream(ctx context.Context, post adapters.Post, id string) error {
-	_, _, err := s.api.StopStreamContext(ctx, post.Place.Channel, id, withKey(post.Key))
+	_, _, err := s.api.StopStreamContext(ctx, post.Place.Channel, id, withKey(post.Key, ""))
 	err = translate("chat.stopStream", err)
 	if code := errorCode(err); code == "message_not_in_streaming_state" || code == "stopped_by_user" {
 		return nil

@@ -34,6 +34,8 @@ type Finder interface {
 type Found struct {
 	ID      string
 	Preview bool
+	// Covers is the message's Extras.Covers, on a platform that can keep it.
+	Covers string
 }
 
 // PostPooler tells which posts share a rate limit. Without it, those of a channel do.
@@ -93,6 +95,9 @@ type Extras struct {
 	// model wrote it. It extends the last Draft of this process, so a platform that
 	// streams can append the difference.
 	Draft string
+	// Covers is set on the last message of an answer to several messages. It has the refs of those
+	// besides Post.Asked, with spaces between. A Finder keeps it with the message, unseen, if it can.
+	Covers string
 }
 
 // Buttons returns those that are set, from left to right.

@@ -12,6 +12,9 @@ import (
 
 const noticeBlank = "The answer has nothing in it that can be shown here."
 
+// maxCovers keeps what a message carries under 1 KB, so that no platform refuses it for that.
+const maxCovers = 50
+
 // DeliverAnswer is Deliver for a turn's text, which gets a Retry button. takesVotes adds those
 // for feedback, and is false where the text only says why there is no answer.
 func (r *Reply) DeliverAnswer(ctx context.Context, text string, takesVotes bool) error {
@@ -67,6 +70,7 @@ func (r *Reply) firstDifference(messages []string) (i int, next content) {
 		next := content{text: text}
 		if i == len(messages)-1 {
 			next.extras = r.buttons
+			next.extras.Covers = strings.Join(r.Covers[:min(len(r.Covers), maxCovers)], " ")
 		}
 		if !r.shows(i, next) {
 			return i, next
@@ -123,6 +127,7 @@ func (r *Reply) RemoveReplaced(ctx context.Context, ids []string) error {
 func (r *Reply) Apologize(ctx context.Context, delivery error, more string) error {
 	notice := markdown.Escape(strings.TrimSpace("I could not post my reply. "+Reason(delivery)+" "+more) + " (ref " + r.Ref + ")")
 	r.buttons = platform.Extras{}
+	r.Covers = nil
 	err := r.Deliver(ctx, notice)
 	if err != nil && !interrupted(ctx, err) && r.sender.Adapter.Whisperer != nil {
 		err = r.retry(ctx, func() error { return r.whisper(ctx, r.asker.Place, r.render(notice)[0]) })

@@ -3,6 +3,7 @@ package reply
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/platform"
@@ -30,7 +31,7 @@ func (r *Reply) findPiece(ctx context.Context, i int, text string) error {
 }
 
 // AdoptFromChat makes the messages that were posted for this reply after a backup its own,
-// and reports whether they are a finished text. The adapter must have a Finder.
+// and reports whether they are a finished text. If so, it sets Covers. The adapter must have a Finder.
 func (r *Reply) AdoptFromChat(ctx context.Context) (finished bool, err error) {
 	var found []platform.Found
 	err = r.retry(ctx, func() (err error) {
@@ -49,6 +50,7 @@ func (r *Reply) AdoptFromChat(ctx context.Context) (finished bool, err error) {
 		r.Posted.Pieces[i] = piece{ID: message.ID, Round: r.Posted.Pieces[i].Round}
 	}
 	if len(found) > 0 && preview < 0 {
+		r.Covers = strings.Fields(found[len(found)-1].Covers)
 		return true, nil
 	}
 	// From here on, Posted lists all that is in chat.

@@ -52,6 +52,9 @@ type Reply struct {
 	Turn string
 	// NoPreview keeps the text out of chat until it is whole.
 	NoPreview bool
+	// Covers are the refs of the messages that the final text answers besides the asker's.
+	// They are kept in chat, where a restored store can learn of them.
+	Covers []string
 
 	sender *Sender
 	asker  adapters.Message

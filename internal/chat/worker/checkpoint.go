@@ -9,6 +9,7 @@ import (
 	"github.com/parley/parley/internal/chat/consent"
 	"github.com/parley/parley/internal/chat/entry"
 	"github.com/parley/parley/internal/chat/reply"
+	"github.com/parley/parley/internal/session"
 	"github.com/parley/parley/internal/store/queue"
 )
 
@@ -91,9 +92,34 @@ func (j *job) answeredSinceBackup(ctx context.Context) (bool, error) {
 	if j.shouldStopDelivering(err, j.anchor.Age) {
 		return false, nil // the delivery meets the same trouble, and settles it
 	}
-	if finished || err != nil {
-		return finished, err
+	if err != nil {
+		return false, err
+	}
+	if finished {
+		j.addCovered()
+		return true, nil
 	}
 	j.batch = j.wholeBatch
 	return false, j.Save(ctx)
+}
+
+// addCovered gives back to the batch the messages that the reply in chat says it answers. A
+// takeover after the backup can have merged them into the turn.
+func (j *job) addCovered() {
+	tried := j.batchIDs()
+	for _, e := range j.wholeBatch {
+		if !slices.Contains(tried, e.ID) && slices.Contains(j.reply.Covers, entry.Ref(e.ID)) {
+			j.batch = append(j.batch, e)
+		}
+	}
+}
+
+// coveredBy returns the refs of the waiting messages that a turn answers besides the anchor.
+func (j *job) coveredBy(turn session.Turn) (refs []string) {
+	for _, e := range j.waiting {
+		if e.ID != j.anchor.ID && turn.Holds(e.ID) {
+			refs = append(refs, entry.Ref(e.ID))
+		}
+	}
+	return refs
 }

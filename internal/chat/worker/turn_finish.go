@@ -58,6 +58,7 @@ func (j *job) deliverTurn(ctx context.Context, turn session.Turn) (how string, e
 	if turn.Outcome == session.Undelivered {
 		return outcome.Undeliverable, j.apologize(ctx, errors.New("an earlier attempt could not deliver it"))
 	}
+	j.reply.Covers = j.coveredBy(turn)
 	err = j.deliverAnswer(ctx, cmp.Or(reply.TextOf(turn), j.withCalls(noticeAnswerForgotten)), turn.HasAnswer())
 	if j.shouldStopDelivering(err, time.Since(turn.At)) {
 		// The mark comes first, so that no successor posts the answer after the apology.

@@ -65,6 +65,41 @@ func TestARestoreLeavesTheRepliesInChatAloneAndAnswersTheRest(t *testing.T) {
 	}
 }
 
+func TestARestoreKnowsWhetherAnAnswerCoveredItsFollowUp(t *testing.T) {
+	for name, merged := range map[string]bool{"merged by a takeover": true, "left unanswered": false} {
+		t.Run(name, func(t *testing.T) {
+			w, _ := onSlack(t, true)
+			running := w.start()
+			gate := w.holdNext("Half", " and the rest.")
+			question := w.mention(w.channel, "one")
+			w.preview(question, "Half")
+			followUp := w.received(w.mention(question.thread, "two"))
+			backup := filepath.Join(t.TempDir(), "parley.backup")
+			w.reports("backup", backup)
+			wantCalls := 0
+			if merged {
+				running.stop()
+				gate.Release()
+				running = w.start()
+				w.finished(followUp)
+			} else {
+				wantCalls = 1
+				next := w.holdNext("", "")
+				gate.Release()
+				next.WaitHeld(1)
+			}
+			running.stop()
+			equal(t, "replies before the restore", len(w.replies(question.thread)), 1)
+
+			w = w.restored(backup)
+			w.start()
+			w.finished(followUp)
+			equal(t, "model calls", w.model.Count(), wantCalls)
+			equal(t, "replies", len(w.replies(question.thread)), 1+wantCalls)
+		})
+	}
+}
+
 func TestTurnsThatNeverBeganAPostSearchForNone(t *testing.T) {
 	w, slack := onSlack(t, true)
 	victim := w.spawn(withShortLease)
