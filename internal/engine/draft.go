@@ -79,7 +79,15 @@ func answeredDraft(p *plan, calls *caller, x exchange) Draft {
 
 // Fail logs the cause, and returns a failed turn whose notice refers to that line.
 func (a *Attempt) Fail(request *Request, fault, notice string, cause error) *Draft {
-	a.engine.config.Logger.Error("turn failed", "ref", request.Turn, "session", request.At.Session, "outcome", fault, "error", cause)
+	log := a.engine.config.Logger.With("ref", request.Turn, "session", request.At.Session, "outcome", fault)
+	switch fault { // a refusal is Parley working as it was set up, and must page nobody
+	case outcome.OverBudget:
+		log.Info("turn refused: a budget or limit is used up", "reason", cause)
+	case outcome.Refused:
+		log.Info("turn refused", "reason", cause)
+	default:
+		log.Error("turn failed", "error", cause)
+	}
 	draft := newDraft(request, session.Failed, joinNotices(notice, omissionNotice(request.Omitted), "(ref "+request.Turn+")"))
 	draft.Turn.Fault = fault
 	draft.cause = cause

@@ -167,7 +167,7 @@ func (j *job) stream(ctx context.Context, attempt *engine.Attempt, b *requestBui
 	case !ok:
 		return draft, err
 	case refused.Kind == refusal.Limited:
-		return attempt.Fail(&b.request, outcome.OverBudget, refused.Message, errors.New("a limit is used up")), nil
+		return attempt.Fail(&b.request, outcome.OverBudget, refused.Message, refused), nil
 	default:
 		return attempt.Fail(&b.request, outcome.Refused, refused.Message, errors.New("the request was refused")), nil
 	}
