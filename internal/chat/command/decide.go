@@ -2,7 +2,9 @@ package command
 
 import (
 	"context"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/parley/parley/internal/chat/consent"
 	"github.com/parley/parley/internal/refusal"
@@ -36,4 +38,33 @@ func BareDecision(message string) (approve, ok bool) {
 	}
 	approve = word == "approve" || word == "approved"
 	return approve, approve || word == "deny" || word == "denied"
+}
+
+// A bare yes is made of assents, with any courtesies among them, and is at most maxBareYes bytes long.
+var (
+	assents    = strings.Fields("yes y yep yeah yup ok okay k sure fine alright approve approved confirm confirmed proceed continue go do run lgtm +1 thumbsup white_check_mark 👍 👌 ✅")
+	courtesies = strings.Fields("please pls thanks thank you i it that ahead on for")
+)
+
+const maxBareYes = 40
+
+// IsBareYes reports whether a message only agrees, as in "Ok, go ahead!". That is no consent.
+func IsBareYes(message string) (agrees bool) {
+	if len(message) > maxBareYes || strings.Contains(message, "?") {
+		return false
+	}
+	for word := range strings.FieldsFuncSeq(strings.ToLower(message), partsWords) {
+		switch {
+		case slices.Contains(assents, word):
+			agrees = true
+		case !slices.Contains(courtesies, word) && !strings.HasPrefix(word, "skin-tone-"):
+			return false
+		}
+	}
+	return agrees
+}
+
+// partsWords is true of spaces, of marks, of the colons in Slack's emoji, and of an emoji's skin tone.
+func partsWords(r rune) bool {
+	return unicode.IsSpace(r) || strings.ContainsRune(endMarks+",:", r) || unicode.In(r, unicode.Sk, unicode.Variation_Selector)
 }

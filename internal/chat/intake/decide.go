@@ -14,20 +14,29 @@ import (
 	"github.com/parley/parley/internal/store/queue"
 )
 
+const noticeYesIsNoConsent = "That approves nothing yet. To run the call, press **Approve** under the request, or tell me `approve`."
+
 // readDecision makes a decision of a message that is one, and binds it to the request that
 // waits now. The bare word is a question like any other while none waits. The worker checks
-// who wrote it, since that takes lookups.
+// who wrote it, since that takes lookups. A bare yes may answer something else, so it does not
+// approve, but as a question it would withdraw the request. It is only told how to approve.
 func (in *Intake) readDecision(ctx context.Context, e *entry.Entry) error {
 	approve, isDecision := command.Decides(e.Command)
+	var isYes bool
 	if e.Kind == entry.KindMessage && len(e.Message.Files) == 0 {
 		approve, isDecision = command.BareDecision(e.Message.Text)
+		isYes = command.IsBareYes(e.Message.Text)
 	}
-	if !isDecision {
+	if !isDecision && !isYes {
 		return nil
 	}
 	request, err := in.Consents.Latest(ctx, in.locate(e.Message.Place, e.Message.InPlace).Address)
 	if err != nil || request == nil && e.Kind == entry.KindMessage {
 		return err
+	}
+	if !isDecision {
+		*e = entry.Entry{Kind: entry.KindRefusal, Message: e.Message, Refusal: noticeYesIsNoConsent}
+		return nil
 	}
 	*e = entry.Entry{Kind: entry.KindDecision, Message: e.Message, Decision: &consent.Decision{Approve: approve}}
 	if request != nil {

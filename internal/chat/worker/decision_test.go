@@ -117,6 +117,33 @@ func TestTheBareWordIsAQuestionWhileNothingWaits(t *testing.T) {
 	})
 }
 
+func TestABareYesKeepsTheRequestOpenAndIsToldHowToApprove(t *testing.T) {
+	atDesk(t, nil, func(t *testing.T, d *desk) {
+		_, thread := d.ask(calls(first), filed)
+		request := d.request()
+		for _, yes := range []string{"yes", "OK.", "Yes, please!", "ok go ahead", "I approve", "approve it", "👍🏽", ":+1::skin-tone-3:"} {
+			d.WantOutcome(d.Say(thread, yes), outcome.Refused)
+			wantWords(t, d.last().Text, "approves nothing", "`approve`")
+		}
+		d.wantEffects()
+		d.press(rig.Asker, request, "Approve")
+		d.wantEffects(first)
+		d.WantOutcome(d.Say(thread, "yes"), outcome.Delivered)
+	})
+}
+
+func TestMoreThanABareYesIsANewQuestion(t *testing.T) {
+	for _, text := range []string{"yes, but use 2", "ok?", "do not", "thanks"} {
+		atDesk(t, nil, func(t *testing.T, d *desk) {
+			_, thread := d.ask(calls(first), filed)
+			request := d.request()
+			d.Say(thread, text)
+			d.wantEffects()
+			wantWords(t, d.now(request), "Withdrawn", "new question")
+		})
+	}
+}
+
 func TestAnAskerWhoLostAccessGetsNoCall(t *testing.T) {
 	atDesk(t, []string{rig.Colleague.ID}, func(t *testing.T, d *desk) {
 		d.ask(calls(first), filed)
