@@ -52,7 +52,7 @@ func (h checkCommands) from(ctx context.Context, c *call, _ *library.Shelf, item
 	if expect.Question != "" { // words with no label say what a good answer is
 		expect.Judge = strings.TrimSpace(expect.Question + " " + expect.Judge)
 	}
-	saved, err := check.FromComplaint(ctx, h.engine, c.voteReader(ctx, h.logger), check.Complaint{Team: c.at.Team, Context: item, Vote: c.args["id"], Expect: expect})
+	saved, err := check.FromComplaint(ctx, h.engine, c.channelReader(ctx, h.logger), check.Complaint{Team: c.at.Team, Context: item, Vote: c.args["id"], Expect: expect})
 	return Result{Text: confirmCheck(c, saved), Confidential: true}, err
 }
 

@@ -25,7 +25,7 @@ func (h feedbackCommands) report(ctx context.Context, c *call) (Result, error) {
 	if c.isOverheard() {
 		return Result{}, refusal.New(refusal.Invalid, "Everyone here would see that. Use the slash command context feedback, or ask me in a direct message.")
 	}
-	report, err := h.votes.Report(ctx, c.voteReader(ctx, h.logger), c.at.Team, c.args["name"], listedVotes)
+	report, err := h.votes.Report(ctx, c.channelReader(ctx, h.logger), c.at.Team, c.args["name"], listedVotes)
 	if err != nil {
 		return Result{}, err
 	}

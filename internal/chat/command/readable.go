@@ -13,8 +13,8 @@ import (
 // readershipTimeout is how long a command waits to learn who reads a few channels.
 const readershipTimeout = 5 * time.Second
 
-// voteReader is the caller as a reader of feedback, who is shown a conversation only if they can read its channel.
-func (c *call) voteReader(ctx context.Context, logger *slog.Logger) library.Actor {
+// channelReader is the caller as one who is shown what belongs to a channel only if they can read it.
+func (c *call) channelReader(ctx context.Context, logger *slog.Logger) library.Actor {
 	actor := c.actor()
 	if actor.Role == library.Operator {
 		return actor

@@ -2,10 +2,12 @@ package command
 
 import (
 	"context"
+	"log/slog"
 	"strings"
 
 	"github.com/parley/parley/internal/chat/schedule"
 	"github.com/parley/parley/internal/chat/schedule/when"
+	"github.com/parley/parley/internal/engine"
 	"github.com/parley/parley/internal/markdown"
 	"github.com/parley/parley/internal/refusal"
 )
@@ -14,7 +16,9 @@ import (
 const shownRuns = 3
 
 type scheduleCommands struct {
-	book schedule.Book
+	book   schedule.Book
+	engine *engine.Engine
+	logger *slog.Logger
 }
 
 func (h scheduleCommands) add(ctx context.Context, c *call) (Result, error) {

@@ -32,7 +32,7 @@ func newTable(r *Runner) table {
 		votes    = feedbackCommands{votes: e.Votes, logger: r.Logger}
 		equip    = equipCommands{engine: e}
 		console  = consoleCommands{library: e.Library, links: r.Console}
-		timed    = scheduleCommands{book: r.Schedules}
+		timed    = scheduleCommands{book: r.Schedules, engine: r.Engine, logger: r.Logger}
 		checks   = checkCommands{engine: e, logger: r.Logger}
 	)
 	var (

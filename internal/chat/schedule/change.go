@@ -91,7 +91,7 @@ func shownTo(actor library.Actor, s Schedule, err error) (Schedule, error) {
 		return Schedule{}, err
 	}
 	if !mayRead(actor, s, readableBy(actor, s)) {
-		return s.withheld(), nil
+		return s.withheldFrom(actor), nil
 	}
 	return s, nil
 }

@@ -35,16 +35,18 @@ func (b Book) List(ctx context.Context, actor library.Actor, team string) ([]Sch
 			if !b.mayChange(actor, s) {
 				continue
 			}
-			s = s.withheld()
+			s = s.withheldFrom(actor)
 		}
 		shown = append(shown, s)
 	}
 	return shown, nil
 }
 
-func (s Schedule) withheld() Schedule {
+func (s Schedule) withheldFrom(actor library.Actor) Schedule {
 	s.Text = ""
-	s.Author = adapters.Person{}
+	if !isAuthor(actor, s) {
+		s.Author = adapters.Person{}
+	}
 	s.Withheld = true
 	return s
 }

@@ -70,7 +70,7 @@ type Schedule struct {
 	// Paused is nil while the schedule runs.
 	Paused *Pause `json:"paused,omitempty"`
 
-	// Withheld is set by List where it has left out Text and Author, since the actor cannot read the place.
+	// Withheld is set by List where it has left out Text, and an Author who is someone else, since the actor cannot read the place.
 	Withheld bool `json:"-"`
 }
 

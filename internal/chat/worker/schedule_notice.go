@@ -9,6 +9,7 @@ import (
 	"github.com/parley/parley/internal/chat/reply"
 	"github.com/parley/parley/internal/chat/schedule"
 	"github.com/parley/parley/internal/markdown"
+	"github.com/parley/parley/internal/session/names"
 	"github.com/parley/parley/internal/text"
 )
 
@@ -34,7 +35,7 @@ func (j *job) tellAuthor(ctx context.Context, s schedule.Schedule, topic, news s
 	name := "schedule " + markdown.Code(s.ID)
 	direct, err := j.worker.directPlaceOf(ctx, s)
 	if err == nil {
-		err = j.postNotice(ctx, direct, ref, "Your "+name+" ("+markdown.Escape(text.Quote(s.Text))+") "+news)
+		err = j.postNotice(ctx, direct, ref, "Your "+name+j.inChannelOf(ctx, s)+" ("+markdown.Escape(text.Quote(s.Text))+") "+news)
 	}
 	if reply.IsRefused(err) {
 		err = j.postNotice(ctx, s.Place, ref, "The "+name+" "+news)
@@ -44,6 +45,16 @@ func (j *job) tellAuthor(ctx context.Context, s schedule.Schedule, topic, news s
 		return nil
 	}
 	return err
+}
+
+// inChannelOf tells an author where their schedule runs. It has the name that was last seen, since
+// the platform may no longer show the channel.
+func (j *job) inChannelOf(ctx context.Context, s schedule.Schedule) string {
+	if s.Place.Direct {
+		return ""
+	}
+	known, _ := j.worker.Engine.Names.Look(ctx, names.Wanted{Channels: []string{s.Channel()}}) // the ID will do
+	return " in " + markdown.Escape(known.Place(s.Channel()))
 }
 
 // postNotice posts beside the job's own reply. A successor finds the post by its key.
