@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -23,7 +24,7 @@ func newImportCommand() *cobra.Command {
 		Use:     "import DIR",
 		Short:   "Store a Fabric folder, or a plain folder of prompts",
 		Example: "  parley import ~/.config/fabric\n  parley import --team T0123ABCD --dry-run prompts",
-	}, "replace stored sessions that differ from their files, and undo newer edits of items", folder.Import)
+	}, "replace stored sessions that differ from their files, and undo newer edits of items", folder.Import, printImportReach)
 }
 
 func newExportCommand() *cobra.Command {
@@ -31,12 +32,12 @@ func newExportCommand() *cobra.Command {
 		Use:     "export DIR",
 		Short:   "Write the library and named sessions as a folder that Fabric reads",
 		Example: "  parley export fabric-copy\n  parley export --team T0123ABCD --no-sessions --overwrite prompts",
-	}, "replace files that differ from the store", folder.Export)
+	}, "replace files that differ from the store", folder.Export, printTeamsLeftOut)
 }
 
 type transfer func(context.Context, fabric.Operator, string, folder.Options) error
 
-func folderCommand(cmd *cobra.Command, overwrites string, move transfer) *cobra.Command {
+func folderCommand(cmd *cobra.Command, overwrites string, move transfer, remarkOnGlobal func(*cobra.Command, *app.App) error) *cobra.Command {
 	var options folder.Options
 	cmd.Flags().BoolVar(&options.DryRun, "dry-run", false, "report what would happen, and change nothing")
 	cmd.Flags().BoolVar(&options.Overwrite, "overwrite", false, overwrites)
@@ -61,8 +62,8 @@ func folderCommand(cmd *cobra.Command, overwrites string, move transfer) *cobra.
 				return err
 			}
 			cmd.PrintErrf("Library %s: %s.\n", a.TeamLabeller(cmd.Context())(operator.Team), progress)
-			if cmd.Name() == "import" && operator.Team == library.Global {
-				if err := printImportReach(cmd, a); err != nil {
+			if operator.Team == library.Global {
+				if err := remarkOnGlobal(cmd, a); err != nil {
 					return err
 				}
 			}
@@ -89,6 +90,29 @@ func printImportReach(cmd *cobra.Command, a *app.App) error {
 		return err
 	}
 	cmd.PrintErrf("An item that is not shared yet reaches %s.\n%s\n", shelf.UnsharedReach(a.TeamLabeller(cmd.Context())), howToShare)
+	return nil
+}
+
+// printTeamsLeftOut names the teams whose own items an export of the global library lacks.
+func printTeamsLeftOut(cmd *cobra.Command, a *app.App) error {
+	teams, err := a.Engine.Library.Teams(cmd.Context())
+	if err != nil {
+		return err
+	}
+	var leftOut []string
+	for _, team := range teams {
+		shelf, err := a.Engine.Library.Shelf(cmd.Context(), team)
+		if err != nil {
+			return err
+		}
+		if items := slices.Concat(shelf.List(library.Context), shelf.List(library.Pattern), shelf.List(library.Strategy)); slices.ContainsFunc(items, shelf.Owns) {
+			leftOut = append(leftOut, a.TeamLabeller(cmd.Context())(team))
+		}
+	}
+	if len(leftOut) > 0 {
+		slices.Sort(leftOut)
+		cmd.PrintErrf("These teams have libraries of their own, which were left out: %s.\nExport each to its own folder with --team ID.\n", strings.Join(leftOut, ", "))
+	}
 	return nil
 }
 
