@@ -13,7 +13,7 @@ type Meters interface {
 	// Reserve takes one of a pool's slots, if fewer than Limit are held. A slot
 	// frees itself after TTL. A holder that already has one always succeeds, and
 	// its slot gets the new TTL. On refusal, wait is the time until the next
-	// slot frees itself.
+	// slot frees itself. Before it refuses, it frees the slots past Slot.Horizon.
 	Reserve(ctx context.Context, slot Slot) (granted bool, wait time.Duration, err error)
 	// Add raises counters, once for each Tally.ID.
 	Add(ctx context.Context, tally Tally) error
@@ -29,10 +29,15 @@ type Slot struct {
 	Holder string
 	Limit  int
 	TTL    time.Duration
-	// MaxLife, if set, is more than any TTL in the pool. A slot that would last longer from now
-	// was taken before the clock was set back, and is freed.
-	MaxLife time.Duration
 }
+
+// SlotSpread is the most by which the TTLs in one pool may differ.
+const SlotSpread = time.Hour
+
+// Horizon is longer than any slot of the pool can last. One that would last longer from now was
+// taken before the clock was set back. It grows with the TTL, so that a slot which is meant to
+// last for days outlives a correction of hours.
+func (s Slot) Horizon() time.Duration { return 2*s.TTL + SlotSpread }
 
 // Tally is a set of increments to one sheet of counters.
 type Tally struct {

@@ -17,7 +17,7 @@ type meters struct{ database }
 
 func (m meters) Reserve(ctx context.Context, slot store.Slot) (bool, time.Duration, error) {
 	keys := []string{m.tag("pool", slot.Pool).key("slots")}
-	r := m.run(ctx, reserveScript, keys, args{slot.Holder, slot.Limit, slot.TTL.Microseconds(), slot.MaxLife.Microseconds()})
+	r := m.run(ctx, reserveScript, keys, args{slot.Holder, slot.Limit, slot.TTL.Microseconds(), slot.Horizon().Microseconds()})
 	granted, wait := r.flag(), r.duration()
 	return granted, wait, failed("reserve slot", r.err)
 }

@@ -12,14 +12,14 @@ type meters struct{ *backend }
 
 func (m meters) Reserve(ctx context.Context, slot store.Slot) (granted bool, wait time.Duration, err error) {
 	err = m.write(ctx, "reserve slot", func(tx *transaction) {
-		if slot.MaxLife > 0 {
-			tx.exec(`DELETE FROM slots WHERE pool = ? AND expires > ?`, slot.Pool, tx.after(slot.MaxLife))
-		}
 		var held int
 		var holding bool
 		var next int64
 		tx.row(`SELECT count(*), coalesce(max(holder = ?2), 0), coalesce(min(expires), ?3)
 			FROM slots WHERE pool = ?1 AND expires > ?3`, slot.Pool, slot.Holder, tx.now).into(&held, &holding, &next)
+		if !holding && held >= slot.Limit {
+			held -= int(tx.exec(`DELETE FROM slots WHERE pool = ? AND expires > ?`, slot.Pool, tx.after(slot.Horizon())))
+		}
 		granted = holding || held < slot.Limit
 		if granted {
 			tx.exec(`REPLACE INTO slots (pool, holder, expires) VALUES (?, ?, ?)`, slot.Pool, slot.Holder, tx.after(slot.TTL))

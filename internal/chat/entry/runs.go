@@ -168,5 +168,5 @@ func (r *Runs) Release(ctx context.Context, ticket schedule.Ticket) error {
 }
 
 func (r *Runs) slot(ticket schedule.Ticket, life time.Duration) store.Slot {
-	return store.Slot{Pool: "scheduled-runs", Holder: Ref(ticket.Schedule + ticket.Run.Key), Limit: r.AtOnce, TTL: life, MaxLife: 2 * runSlotLife}
+	return store.Slot{Pool: "scheduled-runs", Holder: Ref(ticket.Schedule + ticket.Run.Key), Limit: r.AtOnce, TTL: life}
 }

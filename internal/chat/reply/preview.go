@@ -196,15 +196,15 @@ func (p *Preview) show(ctx context.Context, now view) (wait time.Duration, err e
 }
 
 // previewSlot is what previewing message i costs. A new message reserves its last
-// edit until the turn ends. Edits on the way may use only part of the budget, so
-// that they do not keep another answer's preview from opening.
+// edit until the turn ends, or for store.SlotSpread. Edits on the way may use only part
+// of the budget, so that they do not keep another answer's preview from opening.
 func (r *Reply) previewSlot(i int) store.Slot {
 	slot := r.lastEdit(i)
 	if r.hasMessage(i) {
 		slot.Holder = rand.Text()
 		slot.Limit = max(slot.Limit*3/4, 1)
 	} else {
-		slot.TTL += r.sender.TurnTimeout
+		slot.TTL += min(r.sender.TurnTimeout, store.SlotSpread)
 	}
 	return slot
 }

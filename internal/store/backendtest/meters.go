@@ -22,6 +22,7 @@ func meterChecks() []check {
 		{"ConcurrentReservationsKeepTheLimit", concurrentReserves},
 		{"TalliesAddUpOnceEach", tallies},
 		{"ConcurrentTalliesAllCount", concurrentTallies},
+		{"SlotsOfAWrongClockAreFreed", slotsOfAWrongClock},
 		{"SheetExpiresAfterItsLastAdd", sheetExpiry},
 		{"NoMeterReachesAnother", awkwardMeters},
 	}
@@ -48,7 +49,7 @@ func counts(t *testing.T, b store.Backend, sheet string, names ...string) counte
 
 func poolLimit(t *testing.T, b store.Backend) {
 	equal(t, "a pool of none", reserve(t, b, "p", "a", 0, time.Hour), false)
-	equal(t, "first", reserve(t, b, "p", "a", 2, 3*time.Hour), true)
+	equal(t, "first", reserve(t, b, "p", "a", 2, time.Hour+time.Minute), true)
 	equal(t, "second", reserve(t, b, "p", "b", 2, time.Hour), true)
 	granted, wait, err := b.Meters().Reserve(t.Context(), store.Slot{Pool: "p", Holder: "c", Limit: 2, TTL: time.Minute})
 	must(t, err)
@@ -57,12 +58,16 @@ func poolLimit(t *testing.T, b store.Backend) {
 	}
 	equal(t, "a holder, under a lower limit", reserve(t, b, "p", "a", 1, time.Hour), true)
 	equal(t, "refusal and renewal took no slot", reserve(t, b, "p", "d", 3, time.Hour), true)
-	granted, _, err = b.Meters().Reserve(t.Context(), store.Slot{Pool: "p", Holder: "e", Limit: 3, TTL: time.Minute, MaxLife: 2 * time.Hour})
-	must(t, err)
-	equal(t, "the others are within MaxLife", granted, false)
-	granted, _, err = b.Meters().Reserve(t.Context(), store.Slot{Pool: "p", Holder: "e", Limit: 3, TTL: time.Minute, MaxLife: 2 * time.Minute})
-	must(t, err)
-	equal(t, "the others are past MaxLife", granted, true)
+}
+
+// A slot of a year is what one of an hour looks like after the clock has gone back.
+func slotsOfAWrongClock(t *testing.T, b store.Backend) {
+	reserve(t, b, "p", "right", 2, store.SlotSpread)
+	reserve(t, b, "p", "wrong", 2, 365*24*time.Hour)
+	equal(t, "the wrong clock's slot is free", reserve(t, b, "p", "next", 2, time.Minute), true)
+	equal(t, "a slot within the spread is free", reserve(t, b, "p", "last", 2, time.Minute), false)
+	reserve(t, b, "days", "a", 1, 80*time.Hour)
+	equal(t, "a slot of days is free after hours", reserve(t, b, "days", "b", 1, 72*time.Hour), false)
 }
 
 func slotExpiry(t *testing.T, b store.Backend) {

@@ -27,10 +27,12 @@ func (m *meters) Reserve(_ context.Context, slot store.Slot) (granted bool, wait
 	if !found {
 		pool = map[string]time.Time{}
 	}
-	maps.DeleteFunc(pool, func(_ string, end time.Time) bool {
-		return !end.After(now) || slot.MaxLife > 0 && end.Sub(now) > slot.MaxLife
-	})
-	if _, holding := pool[slot.Holder]; !holding && len(pool) >= slot.Limit {
+	maps.DeleteFunc(pool, func(_ string, end time.Time) bool { return !end.After(now) })
+	_, holding := pool[slot.Holder]
+	if !holding && len(pool) >= slot.Limit {
+		maps.DeleteFunc(pool, func(_ string, end time.Time) bool { return end.Sub(now) > slot.Horizon() })
+	}
+	if !holding && len(pool) >= slot.Limit {
 		if len(pool) > 0 {
 			wait = slices.MinFunc(slices.Collect(maps.Values(pool)), time.Time.Compare).Sub(now)
 		}

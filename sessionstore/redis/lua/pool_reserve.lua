@@ -1,6 +1,6 @@
 -- A repeat needs no receipt: its holder has the slot already.
 -- KEYS: slots
--- ARGV: holder, limit, TTL in microseconds, the longest life in microseconds or 0
+-- ARGV: holder, limit, TTL in microseconds, the horizon in microseconds
 -- Returns whether the slot is granted, and the wait in microseconds.
 
 local slots, holder, now = KEYS[1], ARGV[1], clock()
@@ -10,11 +10,12 @@ local function expiry(rank)
 end
 
 call('ZREMRANGEBYSCORE', slots, '-inf', digits(now))
-if ARGV[4] ~= '0' then
-  call('ZREMRANGEBYSCORE', slots, '(' .. digits(now + ARGV[4]), '+inf')
-end
-if call('ZCARD', slots) >= tonumber(ARGV[2]) and not call('ZSCORE', slots, holder) then
-  return {'0', digits((expiry('0') or now) - now)}
+local held, limit = call('ZCARD', slots), tonumber(ARGV[2])
+if held >= limit and not call('ZSCORE', slots, holder) then
+  held = held - call('ZREMRANGEBYSCORE', slots, '(' .. digits(now + ARGV[4]), '+inf')
+  if held >= limit then
+    return {'0', digits((expiry('0') or now) - now)}
+  end
 end
 call('ZADD', slots, digits(now + ARGV[3]), holder)
 call('PEXPIREAT', slots, digits(expiry('-1') / 1000 + 1))
