@@ -12,6 +12,7 @@ import (
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/chat"
 	"github.com/parley/parley/internal/chat/command"
+	"github.com/parley/parley/internal/chat/schedule"
 	"github.com/parley/parley/internal/engine"
 	"github.com/parley/parley/internal/health/panics"
 	"github.com/parley/parley/internal/library"
@@ -102,7 +103,10 @@ func runHosted(t *testing.T, beforeList func(context.Context) error) hostedBot {
 	adapter := hostedChat{hosts: make(chan platform.Host), posted: make(chan string, 10)}
 	made, err := chat.New(chat.Config{
 		Backend: store, Engine: turns, Logger: log, Adapters: []adapters.Adapter{adapter},
-		Runner: &command.Runner{Engine: turns, Mutes: command.Mutes{Records: store.Records()}, Logger: log},
+		Runner: &command.Runner{
+			Engine: turns, Mutes: command.Mutes{Records: store.Records()}, Logger: log,
+			Schedules: schedule.Book{Records: store.Records(), Library: shelves},
+		},
 		Limits: chat.Limits{Concurrency: 1, Attempts: 3, SessionDepth: 10, TotalDepth: 10, MaxAge: time.Hour, Drain: 25 * time.Second},
 	})
 	check(err)

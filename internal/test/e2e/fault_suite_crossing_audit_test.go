@@ -70,7 +70,7 @@ func (s *faultSuite) findAnswerer(c *conversation) {
 func (s *faultSuite) auditOf(subject string) *audit { return &audit{faultSuite: s, session: subject} }
 
 // auditPlaces wants each message of a bot in Slack to be where that very bot was asked, and
-// each private one to be for one of its own workspace's people.
+// each private one to be for one of its own workspace's people, or for someone who asked both bots.
 func (s *faultSuite) auditPlaces() {
 	// A place with no thread stands for its whole channel.
 	askedIn := map[place]*slackChat{}
@@ -98,7 +98,8 @@ func (s *faultSuite) auditPlaces() {
 		}
 		people := append(slices.Collect(maps.Values(workspace.users)), workspace.App.Admin)
 		for _, whisper := range workspace.Ephemerals() {
-			if !slices.Contains(people, whisper.User) {
+			tookItFromBoth := func(c *conversation) bool { return c.toBoth && c.slack == workspace && c.at.channel == whisper.Channel }
+			if !slices.Contains(people, whisper.User) && !slices.ContainsFunc(s.conversations, tookItFromBoth) {
 				a.report(misdelivered, fmt.Sprintf("its bot told someone of the other workspace %+v", whisper))
 			}
 		}
