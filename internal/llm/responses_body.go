@@ -13,9 +13,8 @@ const minOutputTokens = 16
 // responsesRequest stands in for go-openai's request, which rounds a temperature to 32
 // bits, cannot say that a tool is not strict, and copies the body once more.
 type responsesRequest struct {
-	Model string `json:"model,omitzero"`
-	// Input holds go-openai's messages, calls and results, and reasoningItems.
-	Input           []any                     `json:"input"`
+	Model           string                    `json:"model,omitzero"`
+	Input           []inputItem               `json:"input"`
 	Tools           []responsesTool           `json:"tools,omitzero"`
 	Temperature     *float64                  `json:"temperature,omitzero"`
 	TopP            *float64                  `json:"top_p,omitzero"`
@@ -34,6 +33,28 @@ type responsesTool struct {
 	Parameters  json.RawMessage `json:"parameters"`
 	// Strict is always false. Left out, it would make every optional argument required.
 	Strict bool `json:"strict"`
+}
+
+// inputItem is one of the four kinds of item in a request's input.
+type inputItem interface{ isInputItem() }
+
+type (
+	messageItem    openai.ResponseInputMessage
+	callItem       openai.ResponseOutputItem
+	callOutputItem openai.ResponseFunctionCallOutput
+)
+
+func (messageItem) isInputItem()    {}
+func (callItem) isInputItem()       {}
+func (callOutputItem) isInputItem() {}
+func (reasoningItem) isInputItem()  {}
+
+// messagePart is a text or an image, in a message that has images.
+type messagePart struct {
+	Type     string `json:"type"`
+	Text     string `json:"text,omitempty"`
+	Detail   string `json:"detail,omitempty"`
+	ImageURL string `json:"image_url,omitempty"`
 }
 
 // reasoningItem has the fields of a reasoning item that may go back. go-openai's lacks the encrypted one.
@@ -75,7 +96,7 @@ func (e *encoder) responsesRequest(req Request) *responsesRequest {
 		case Assistant:
 			wire.Input = append(wire.Input, e.assistantItems(m)...)
 		case Tool:
-			wire.Input = append(wire.Input, openai.ResponseFunctionCallOutput{Type: "function_call_output", CallID: e.ids.forResult(m.ToolCallID), Output: m.Text})
+			wire.Input = append(wire.Input, callOutputItem{Type: "function_call_output", CallID: e.ids.forResult(m.ToolCallID), Output: m.Text})
 		case System, User:
 			wire.Input = append(wire.Input, e.inputMessage(m))
 		}
@@ -87,24 +108,24 @@ func (e *encoder) responsesRequest(req Request) *responsesRequest {
 }
 
 // inputMessage names its type, which OpenAI does not need and llama.cpp does.
-func (e *encoder) inputMessage(m Message) openai.ResponseInputMessage {
-	message := openai.ResponseInputMessage{Type: "message", Role: string(m.Role), Content: m.Text}
+func (e *encoder) inputMessage(m Message) messageItem {
+	message := messageItem{Type: "message", Role: string(m.Role), Content: m.Text}
 	if len(m.Images) == 0 {
 		return message
 	}
-	var parts []any
+	var parts []messagePart
 	if strings.TrimSpace(m.Text) != "" {
-		parts = append(parts, openai.ResponseInputText{Type: "input_text", Text: m.Text})
+		parts = append(parts, messagePart{Type: "input_text", Text: m.Text})
 	}
 	for _, image := range m.Images {
-		parts = append(parts, openai.ResponseInputImage{Type: "input_image", Detail: "auto", ImageURL: e.imageURL(image)})
+		parts = append(parts, messagePart{Type: "input_image", Detail: "auto", ImageURL: e.imageURL(image)})
 	}
 	message.Content = parts
 	return message
 }
 
 // assistantItems gives the text and the calls no item IDs: the server would look those up, and it has stored nothing.
-func (e *encoder) assistantItems(m Message) (items []any) {
+func (e *encoder) assistantItems(m Message) (items []inputItem) {
 	echo, own := e.echoOf(m)
 	reasoning := echo.Items
 	if m.Text != "" || len(m.ToolCalls) == 0 {
@@ -122,7 +143,7 @@ func (e *encoder) assistantItems(m Message) (items []any) {
 			reasoning = reasoning[1:]
 		}
 		function := mendCall(call)
-		items = append(items, openai.ResponseOutputItem{Type: "function_call", CallID: e.ids.forCall(call.ID, own), Name: function.Name, Arguments: function.Arguments})
+		items = append(items, callItem{Type: "function_call", CallID: e.ids.forCall(call.ID, own), Name: function.Name, Arguments: function.Arguments})
 	}
 	return items
 }
