@@ -48,16 +48,16 @@ func (c *call) actor() library.Actor {
 	return actor
 }
 
-// asking is the request that the caller would make here, without its question.
-func (c *call) asking() engine.Request {
+// turnRequest is the request that the caller would make here, without its question.
+func (c *call) turnRequest() engine.Request {
 	return engine.Request{At: c.at, Chat: engine.Chat{Asker: c.caller.ID, AskerIs: c.standing.Is}}
 }
 
 // typed shows a command as the caller would type it.
 func (c *call) typed(line string) string { return markdown.Code(c.prefix + line) }
 
-// changed confirms a change, and announces it if others share the place.
-func (c *call) changed(confirmation string) Result {
+// confirmChange confirms a change, and announces it if others share the place.
+func (c *call) confirmChange(confirmation string) Result {
 	result := Result{Text: confirmation}
 	if c.inChannel() {
 		result.Announcement = confirmation + " (By " + markdown.Escape(cmp.Or(c.caller.Name, c.caller.ID)) + ".)"
@@ -65,13 +65,13 @@ func (c *call) changed(confirmation string) Result {
 	return result
 }
 
-// resolve turns the platform's mentions in a text into names.
-func (c *call) resolve(ctx context.Context, text string) string {
+// resolveMentions turns the platform's mentions in a text into names.
+func (c *call) resolveMentions(ctx context.Context, text string) string {
 	return c.request.Adapter.Resolve(ctx, c.at.Place, text)
 }
 
-// reach names what the session here covers.
-func (c *call) reach() string {
+// sessionInWords names what the session here covers.
+func (c *call) sessionInWords() string {
 	switch c.at.Extent {
 	case locate.WholeChannel:
 		return "this channel and its threads"

@@ -17,15 +17,16 @@ func (s shelves) setDefault(ctx context.Context, c *call) (Result, error) {
 	shelf, item, err := s.find(ctx, c, c.args["name"])
 	value := c.publicName(item)
 	if refusal.Is(err, refusal.NotFound) && strings.EqualFold(c.args["name"], "none") {
-		value, err = "none", nil
+		value = "none"
+		err = nil
 	}
 	if err != nil {
 		return Result{}, err
 	}
 	if forTeam {
-		return c.changed("The team's default context is now " + value + "." + whatItBrings(c, item)), s.library.SetTeamDefault(ctx, c.actor(), c.at.Team, item)
+		return c.confirmChange("The team's default context is now " + value + "." + noteOnAudienceOrTools(c, item)), s.library.SetTeamDefault(ctx, c.actor(), c.at.Team, item)
 	}
-	confirmation := "This channel's default context is now " + value + "." + whatItBrings(c, item)
+	confirmation := "This channel's default context is now " + value + "." + noteOnAudienceOrTools(c, item)
 	if locked, ok := shelf.Follow(shelf.Channels()[c.at.Channel].Lock); ok {
 		confirmation += " While the channel is locked, " + c.publicName(locked) + " applies."
 	}
@@ -33,11 +34,11 @@ func (s shelves) setDefault(ctx context.Context, c *call) (Result, error) {
 }
 
 func (s shelves) lock(ctx context.Context, c *call, _ *library.Shelf, item library.Item) (Result, error) {
-	return s.setChannel(ctx, c, library.ChannelChange{Lock: &item}, "This channel and its threads are now locked to the context "+c.publicName(item)+"."+whatItBrings(c, item))
+	return s.setChannel(ctx, c, library.ChannelChange{Lock: &item}, "This channel and its threads are now locked to the context "+c.publicName(item)+"."+noteOnAudienceOrTools(c, item))
 }
 
-// whatItBrings tells a channel of the audience or the tools of its new default or lock.
-func whatItBrings(c *call, item library.Item) string {
+// noteOnAudienceOrTools tells a channel of the audience or the tools of its new default or lock.
+func noteOnAudienceOrTools(c *call, item library.Item) string {
 	switch {
 	case !c.isOpenHere(item):
 		return " Only those in its audience can use it."
@@ -58,5 +59,5 @@ func (s shelves) setChannel(ctx context.Context, c *call, change library.Channel
 	}
 	change.Channel = c.at.Channel
 	change.Label = c.standing.ChannelName
-	return c.changed(confirmation), s.library.SetChannel(ctx, c.actor(), c.at.Team, change)
+	return c.confirmChange(confirmation), s.library.SetChannel(ctx, c.actor(), c.at.Team, change)
 }

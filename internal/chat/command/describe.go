@@ -21,7 +21,7 @@ func setupFor(ctx context.Context, e *engine.Engine, c *call) (setup engine.Setu
 	if c.at.OpensThreads {
 		view.ThreadHead = session.Thread{}
 	}
-	found, err := e.Setup(ctx, &view, new(c.asking()))
+	found, err := e.Setup(ctx, &view, new(c.turnRequest()))
 	if err != nil {
 		return setup, view, err
 	}
@@ -64,7 +64,7 @@ func describeRule(c *call, rule library.Rule) string {
 	case library.ChannelLock:
 		return "to which this channel is locked"
 	case library.SessionPick:
-		return "picked for " + c.reach()
+		return "picked for " + c.sessionInWords()
 	case library.PersonalPick:
 		if c.at.OpensThreads {
 			return "your pick for the threads that you start in this channel"

@@ -27,7 +27,7 @@ type feedbackCommands struct {
 func (h feedbackCommands) vote(ctx context.Context, c *call) (Result, error) {
 	ballot := h.ballotOf(ctx, c)
 	ballot.Up = c.spec.Path == "feedback up"
-	ballot.Comment = c.resolve(ctx, c.args["text"])
+	ballot.Comment = c.resolveMentions(ctx, c.args["text"])
 	ballot.Form = c.request.FormState != ""
 	ballot.SendAlong = c.request.Args[platform.SendAlongField] == "yes"
 	vote, err := h.votes.Cast(ctx, c.actor(), ballot)
@@ -103,13 +103,13 @@ func readersOf(vote feedback.Vote) string {
 		return readers + ". This conversation counts as private and someone else asked, so your feedback shows neither the question nor the answer."
 	}
 	if vote.IsWithheld() {
-		return readers + ". This conversation counts as private, so your feedback shows the question and the answer only if you send them along." + keptAsCheck(vote, " If you do, those people")
+		return readers + ". This conversation counts as private, so your feedback shows the question and the answer only if you send them along." + noteOnCopyAsCheck(vote, " If you do, those people")
 	}
-	return readers + ", with the question and the answer." + keptAsCheck(vote, " They")
+	return readers + ", with the question and the answer." + noteOnCopyAsCheck(vote, " They")
 }
 
-// keptAsCheck is said before a private question is sent along, since nothing takes a check's copy back.
-func keptAsCheck(vote feedback.Vote, subject string) string {
+// noteOnCopyAsCheck is said before a private question is sent along, since nothing takes a check's copy back.
+func noteOnCopyAsCheck(vote feedback.Vote, subject string) string {
 	if vote.Up {
 		return ""
 	}

@@ -54,7 +54,7 @@ func (h modelCommands) useModel(ctx context.Context, c *call, setup engine.Setup
 		return Result{}, err
 	}
 	reach, err := h.pickModel(ctx, c, model.Name)
-	return c.changed("The model " + nameModel(model) + " is now picked for " + reach + "."), err
+	return c.confirmChange("The model " + nameModel(model) + " is now picked for " + reach + "."), err
 }
 
 // clearModel says what applies now, since the conversation's text will go there.
@@ -65,7 +65,7 @@ func (h modelCommands) clearModel(ctx context.Context, c *call) (Result, error) 
 	}
 	setup, _, err := setupFor(ctx, h.engine, c)
 	applies := describeModel(c, setup.Model)
-	return c.changed("No model is now picked for " + reach + ". What applies is " + strings.TrimSuffix(applies, ".") + "."), err
+	return c.confirmChange("No model is now picked for " + reach + ". What applies is " + strings.TrimSuffix(applies, ".") + "."), err
 }
 
 // pickModel picks for the session or, at a top level, for the whole channel, and
@@ -73,7 +73,7 @@ func (h modelCommands) clearModel(ctx context.Context, c *call) (Result, error) 
 // admins. An empty name removes the pick.
 func (h modelCommands) pickModel(ctx context.Context, c *call, name string) (reach string, err error) {
 	if !c.at.OpensThreads {
-		return c.reach(), h.picks.pick(ctx, c, func(picks *library.Picks) { picks.Model = name })
+		return c.sessionInWords(), h.picks.pick(ctx, c, func(picks *library.Picks) { picks.Model = name })
 	}
 	if !c.standing.Admin {
 		line := strings.TrimSpace(c.spec.Path + " " + name)

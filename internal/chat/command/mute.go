@@ -38,5 +38,5 @@ func (m Mutes) mute(ctx context.Context, c *call) (Result, error) {
 		change.Value = json.RawMessage("true")
 		confirmation = "In this thread I now answer only when mentioned."
 	}
-	return c.changed(confirmation), m.Records.Write(ctx, mutesTable, change)
+	return c.confirmChange(confirmation), m.Records.Write(ctx, mutesTable, change)
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/parley/parley/internal/library"
 	"github.com/parley/parley/internal/markdown"
+	"github.com/parley/parley/internal/refusal"
 )
 
 // A context's audience holds for all who read a reply, and not only for the caller.
@@ -67,3 +68,5 @@ func (c *call) shownName(item library.Item) string {
 	}
 	return markdown.Code(item.Name)
 }
+
+var errOverheard = refusal.New(refusal.Forbidden, "Everyone here would read the reply, and that context is not for everyone. Use the slash command, whose reply only you see.")

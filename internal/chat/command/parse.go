@@ -59,13 +59,15 @@ func (t table) parse(request Request) (Spec, map[string]string, error) {
 		case request.Args != nil:
 			value = wholePhrase(request.Args[arg.Name])
 		case arg.Text:
-			value, rest = trimText(rest), ""
+			value = trimText(rest)
+			rest = ""
 		case arg.cut != nil && strings.TrimSpace(rest) != "":
 			if value, rest, err = arg.cut(rest); err != nil {
 				return spec, args, err
 			}
 		case i == len(spec.Args)-1:
-			value, rest = wholePhrase(withoutFiller(rest, arg.Filler)), ""
+			value = wholePhrase(withoutFiller(rest, arg.Filler))
+			rest = ""
 		default:
 			value, rest = cutPhrase(rest)
 		}
@@ -78,7 +80,7 @@ func (t table) parse(request Request) (Spec, map[string]string, error) {
 	if strings.TrimRight(strings.TrimSpace(rest), endMarks) != "" {
 		return spec, nil, refusal.New(refusal.Invalid, "Nothing was done: %s%s takes nothing after it.", prefix, spec.Usage())
 	}
-	if spec.erases && strings.Contains(request.Line, "?") {
+	if spec.irreversible && strings.Contains(request.Line, "?") {
 		return spec, nil, refusal.New(refusal.Invalid, "Nothing was done. If you mean it, type %s%s without the question mark.", prefix, spec.Path)
 	}
 	return spec, args, nil
@@ -132,53 +134,4 @@ func withoutFiller(s, filler string) string {
 		return rest
 	}
 	return s
-}
-
-func cutWord(s string) (word, rest string) {
-	s = strings.TrimLeftFunc(s, unicode.IsSpace)
-	if end := strings.IndexFunc(s, unicode.IsSpace); end >= 0 {
-		return s[:end], s[end:]
-	}
-	return s, ""
-}
-
-// quoteMarks are interchangeable within a group, since keyboards and languages
-// pair them in every way. Backticks come with a name copied from our own list.
-var quoteMarks = []string{`"“”„«»`, `'‘’‚`, "`"}
-
-// cutPhrase takes one word, or a phrase in quotes that ends a word.
-func cutPhrase(s string) (phrase, rest string) {
-	s = strings.TrimLeftFunc(s, unicode.IsSpace)
-	opener, width := utf8.DecodeRuneInString(s)
-	for _, marks := range quoteMarks {
-		if !strings.ContainsRune(marks, opener) || strings.HasPrefix(s, "```") {
-			continue
-		}
-		inside := s[width:]
-		for i, mark := range inside {
-			if !strings.ContainsRune(marks, mark) {
-				continue
-			}
-			rest = inside[i+utf8.RuneLen(mark):]
-			if next, _ := utf8.DecodeRuneInString(rest); rest == "" || unicode.IsSpace(next) {
-				return strings.TrimSpace(inside[:i]), rest
-			}
-		}
-	}
-	return cutWord(s)
-}
-
-// wholePhrase takes all of s as one value, with or without quotes around it.
-func wholePhrase(s string) string {
-	if phrase, rest := cutPhrase(s); strings.TrimSpace(rest) == "" {
-		return phrase
-	}
-	return strings.TrimSpace(s)
-}
-
-// trimText drops the gap before a text, and keeps the indentation of one that
-// starts on a line of its own.
-func trimText(s string) string {
-	s = strings.TrimRightFunc(strings.ReplaceAll(s, "\r\n", "\n"), unicode.IsSpace)
-	return strings.TrimLeft(strings.TrimLeft(s, " \t\u00a0"), "\n")
 }

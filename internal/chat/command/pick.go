@@ -71,7 +71,7 @@ func (h pickCommands) pickItem(ctx context.Context, c *call, item library.Item, 
 	} else if !c.at.OpensThreads && !c.isOpenHere(item) {
 		instead = " It applies only to those in its audience."
 	}
-	instead += lackOfTools(c, applies)
+	instead += noteOnToolsThatAreOff(c, applies)
 	return confirmPick(c, opening, instead), err
 }
 
@@ -101,5 +101,5 @@ func confirmPick(c *call, opening, closing string) Result {
 	if c.at.OpensThreads {
 		return Result{Text: opening + "the threads that you start in this channel." + closing}
 	}
-	return c.changed(opening + c.reach() + "." + closing)
+	return c.confirmChange(opening + c.sessionInWords() + "." + closing)
 }

@@ -3,7 +3,6 @@ package command
 import (
 	"context"
 	"log/slog"
-	"slices"
 	"strings"
 	"time"
 
@@ -17,7 +16,6 @@ import (
 	"github.com/parley/parley/internal/platform"
 	"github.com/parley/parley/internal/refusal"
 	"github.com/parley/parley/internal/session/locate"
-	"github.com/parley/parley/internal/text"
 )
 
 // Runner runs commands. It is safe for concurrent use.
@@ -99,7 +97,7 @@ func (r *Runner) Run(ctx context.Context, request Request) Result {
 	if !isRefusal {
 		ref := engine.NewRef()
 		r.Logger.Error("command failed", "ref", ref, "command", c.spec.Path, "error", err)
-		result = keepText(c, platform.FaultNote(ref))
+		result = failureWithText(c, platform.FaultNote(ref))
 		result.Failed = true
 		return result
 	}
@@ -111,7 +109,7 @@ func (r *Runner) Run(ctx context.Context, request Request) Result {
 			return result
 		}
 	}
-	result = keepText(c, refused.Message)
+	result = failureWithText(c, refused.Message)
 	result.Failed = true
 	if mayBeQuestion(c) {
 		result.Text += "\n\n" + askHint(c)
@@ -160,42 +158,4 @@ func (t table) offerMenu(ctx context.Context, c *call, arg Arg) (Result, error) 
 	result, err := listing.run(ctx, c)
 	result.Menu = &platform.Menu{Path: c.spec.Path, Argument: arg.Name, Prompt: "Pick a " + group}
 	return result, err
-}
-
-// Suggest completes one argument from what request.Args holds of it: first the
-// values that start so, then those that contain it, and failing both the nearest.
-func (r *Runner) Suggest(ctx context.Context, request Request, argument string, limit int) []string {
-	spec, _, err := newTable(r).lookUp(request.Line, request.Prefix)
-	at := slices.IndexFunc(spec.Args, func(arg Arg) bool { return arg.Name == argument && arg.Suggests() })
-	if err != nil || at < 0 || spec.Role == Admin && !request.Standing.Admin {
-		return nil
-	}
-	values, err := spec.Args[at].suggest(ctx, newCall(request, spec, request.Args))
-	if err != nil {
-		r.Logger.Error("suggestions failed", "command", spec.Path, "error", err)
-		return nil
-	}
-	typed := wholePhrase(request.Args[argument])
-	wanted := text.Fold(typed)
-	var equal, starting, containing []string
-	for _, value := range values {
-		switch folded := text.Fold(value); {
-		case folded == wanted:
-			equal = append(equal, value)
-		case strings.HasPrefix(folded, wanted):
-			starting = append(starting, value)
-		case strings.Contains(folded, wanted):
-			containing = append(containing, value)
-		}
-	}
-	matches := slices.Concat(equal, starting, containing)
-	if spec.Args[at].open {
-		// Discord takes the first value on Enter, which must not turn a new name into an old one.
-		if _, err := library.CleanName(typed); err == nil {
-			matches = append([]string{typed}, slices.DeleteFunc(matches, func(value string) bool { return value == typed })...)
-		}
-	} else if len(matches) == 0 {
-		matches = text.Nearest(typed, values)
-	}
-	return matches[:min(len(matches), limit)]
 }

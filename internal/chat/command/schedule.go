@@ -49,7 +49,7 @@ func (h scheduleCommands) add(ctx context.Context, c *call) (Result, error) {
 		where = "It posts outside this thread, and in no other channel. "
 	}
 	closing := where + zoneNote + "To remove it, type " + c.typed("schedule remove "+s.ID) + "."
-	return c.changed("Scheduled: " + shownPrompt(ctx, c, s) + "\n\n" + comingRuns(s) + "\n\n" + closing), nil
+	return c.confirmChange("Scheduled: " + shownPrompt(ctx, c, s) + "\n\n" + comingRuns(s) + "\n\n" + closing), nil
 }
 
 // callersZone is the zone for a time that names none, with sentences that tell the caller of it.
@@ -90,7 +90,7 @@ func (h scheduleCommands) remove(ctx context.Context, c *call) (Result, error) {
 	if !isScheduledHere(c, s) {
 		return Result{Text: confirmation}, nil
 	}
-	return c.changed(confirmation + " It was: " + shownPrompt(ctx, c, s)), nil
+	return c.confirmChange(confirmation + " It was: " + shownPrompt(ctx, c, s)), nil
 }
 
 func (h scheduleCommands) resume(ctx context.Context, c *call) (Result, error) {
@@ -102,5 +102,5 @@ func (h scheduleCommands) resume(ctx context.Context, c *call) (Result, error) {
 	if !isScheduledHere(c, s) {
 		return Result{Text: confirmation}, nil
 	}
-	return c.changed(confirmation), nil
+	return c.confirmChange(confirmation), nil
 }

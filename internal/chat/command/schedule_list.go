@@ -113,6 +113,6 @@ func scheduleState(s schedule.Schedule) string {
 
 // shownPrompt has names in place of mentions, so that showing it notifies nobody.
 func shownPrompt(ctx context.Context, c *call, s schedule.Schedule) string {
-	oneLine := strings.Join(strings.Fields(c.resolve(ctx, s.Text)), " ")
+	oneLine := strings.Join(strings.Fields(c.resolveMentions(ctx, s.Text)), " ")
 	return markdown.Escape(text.Clip(oneLine, maxShownPrompt))
 }

@@ -2,7 +2,6 @@ package command
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -17,7 +16,6 @@ import (
 	"github.com/parley/parley/internal/platform"
 	"github.com/parley/parley/internal/refusal"
 	"github.com/parley/parley/internal/session"
-	"github.com/parley/parley/internal/session/forget"
 	"github.com/parley/parley/internal/session/manage"
 	"github.com/parley/parley/internal/text"
 )
@@ -124,9 +122,9 @@ func (h sessionCommands) exportSession(ctx context.Context, c *call) (Result, er
 
 func (h sessionCommands) resetSession(ctx context.Context, c *call) (Result, error) {
 	err := managerFor(h.engine, c).Reset(ctx, c.actor(), c.at)
-	result := c.changed("The history of this thread is forgotten. The context and the shared state stay as they were.")
+	result := c.confirmChange("The history of this thread is forgotten. The context and the shared state stay as they were.")
 	if manage.ResetsWhole(c.at) {
-		result = c.changed("The history of " + c.reach() + " is forgotten, and the state is cleared. The context stays as it was.")
+		result = c.confirmChange("The history of " + c.sessionInWords() + " is forgotten, and the state is cleared. The context stays as it was.")
 	}
 	result.Withdraws = consent.Reset
 	return result, err
@@ -149,36 +147,4 @@ func managerFor(e *engine.Engine, c *call) manage.Manager {
 		return e.Hold(ctx, id, do)
 	}
 	return manager
-}
-
-// ForgetsIn returns the one workspace that the caller's forget-me holds in. It is empty, for the
-// whole platform, unless other workspaces have apps of their own.
-func (r Request) ForgetsIn() string {
-	if !r.Adapter.HasSiblings() {
-		return ""
-	}
-	return r.At.Place.Workspace
-}
-
-func (h sessionCommands) forgetMe(ctx context.Context, c *call) (Result, error) {
-	if !strings.EqualFold(strings.TrimRight(c.args["confirm"], endMarks), "confirm") {
-		var reach string
-		if c.request.ForgetsIn() != "" {
-			reach = "It does not reach the app of another workspace, even in a channel that we share: ask that one too. "
-		}
-		return Result{Text: "This removes from my store your messages and files, my answers to them, your schedules, and our direct conversations. " + reach +
-			"It cannot be undone, and what is posted in chat stays there. So does a question that an admin kept as a test after feedback, without your name. " +
-			"To go ahead, type " + c.typed("forget-me confirm") + "."}, nil
-	}
-	order := forget.Order{Platform: c.at.Platform, Person: c.caller.ID, Given: cmp.Or(c.request.Sent, time.Now())}
-	order.Workspace = c.request.ForgetsIn()
-	removed, err := h.engine.Manage.ForgetPerson(ctx, order, c.at)
-	schedules, schedulesErr := h.schedules.Forget(ctx, order)
-	err = cmp.Or(err, schedulesErr)
-	h.logger.Info("forgot a person", "platform", c.at.Platform, "turns", removed.Turns, "direct", removed.Direct, "complete", err == nil)
-	report := "I have removed " + text.Count(removed.Direct, "direct conversation") + ", and your messages from " + text.Count(removed.Turns, "turn") + " elsewhere."
-	if schedules > 0 {
-		report += " I have also removed " + text.Count(schedules, "schedule") + " of yours."
-	}
-	return Result{Withdraws: consent.Forgotten, Text: report}, err
 }

@@ -32,12 +32,12 @@ type Spec struct {
 	everyday bool
 	// attaches is set if files are what it is about.
 	attaches bool
-	// givesBack is set if a refusal repeats what was typed, which a slash command would lose.
-	givesBack bool
-	// erases is set if what it does cannot be taken back.
-	erases bool
-	needs  need
-	run    handler
+	// repeatsLineOnRefusal is set if a refusal repeats what was typed, which a slash command would lose.
+	repeatsLineOnRefusal bool
+	// irreversible is set if what it does cannot be taken back. A line with a question mark is then refused.
+	irreversible bool
+	needs        need
+	run          handler
 }
 
 type handler func(context.Context, *call) (Result, error)
@@ -70,8 +70,8 @@ type Arg struct {
 	cut func(line string) (value, rest string, err error)
 	// suggest lists the values that the argument can take, if they are known.
 	suggest func(context.Context, *call) ([]string, error)
-	// open is set if a value that suggest does not list is as good as one it does.
-	open bool
+	// allowsNew is set if a value that suggest does not list is as good as one it does.
+	allowsNew bool
 }
 
 // kind is the kind of item that a command of the library is about.

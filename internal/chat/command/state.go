@@ -34,7 +34,7 @@ func (h stateCommands) printState(ctx context.Context, c *call) (Result, error) 
 	}
 	var indented bytes.Buffer
 	err = json.Indent(&indented, current, "", "  ")
-	return Result{Text: "The state of " + c.reach() + ":\n\n" + markdown.Fence(indented.String()) + "\n\n" + describeMisfit(h.engine.Schema, c, view.Head)}, err
+	return Result{Text: "The state of " + c.sessionInWords() + ":\n\n" + markdown.Fence(indented.String()) + "\n\n" + describeMisfit(h.engine.Schema, c, view.Head)}, err
 }
 
 // describeMisfit reports a stored state that the schema no longer takes.
@@ -49,7 +49,7 @@ func describeMisfit(schema *state.Schema, c *call, head session.Head) string {
 func (h stateCommands) setState(ctx context.Context, c *call) (Result, error) {
 	// People also write "topic: x" and "topic = x".
 	key := strings.TrimRight(c.args["key"], ":=")
-	value := c.resolve(ctx, wholePhrase(strings.TrimPrefix(c.args["value"], "= ")))
+	value := c.resolveMentions(ctx, wholePhrase(strings.TrimPrefix(c.args["value"], "= ")))
 	err := managerFor(h.engine, c).SetState(ctx, c.actor(), c.at, func(stored session.View) (json.RawMessage, error) {
 		next, err := h.engine.Schema.Set(h.engine.StateOf(stored.Head), key, value)
 		if refused, ok := refusal.From(err); ok {
@@ -61,10 +61,10 @@ func (h stateCommands) setState(ctx context.Context, c *call) (Result, error) {
 	if value == state.Remove {
 		change = " is removed"
 	}
-	return c.changed("In the state of " + c.reach() + ", " + markdown.Code(key) + change + "."), err
+	return c.confirmChange("In the state of " + c.sessionInWords() + ", " + markdown.Code(key) + change + "."), err
 }
 
 func (h stateCommands) clearState(ctx context.Context, c *call) (Result, error) {
 	err := managerFor(h.engine, c).ClearState(ctx, c.actor(), c.at)
-	return c.changed("The state of " + c.reach() + " is cleared."), err
+	return c.confirmChange("The state of " + c.sessionInWords() + " is cleared."), err
 }

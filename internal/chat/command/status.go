@@ -35,7 +35,7 @@ func (h statusCommands) status(ctx context.Context, c *call) (Result, error) {
 	}
 	lines := []string{"**Context:** " + describeChoice(c, setup.Context, c.shownName)}
 	if len(setup.Context.Item.Tools) > 0 && c.mayShow(setup.Context.Item) {
-		lines = append(lines, "**Tools:** "+cmp.Or(codeList(setup.Context.Tools), "none")+"."+lackOfTools(c, setup.Context))
+		lines = append(lines, "**Tools:** "+cmp.Or(codeList(setup.Context.Tools), "none")+"."+noteOnToolsThatAreOff(c, setup.Context))
 	}
 	if item := setup.Context.Item; item.FileCount > 0 && c.mayShow(item) {
 		files, err := setup.Shelf.Files(ctx, item)
@@ -70,7 +70,7 @@ func (h statusCommands) status(ctx context.Context, c *call) (Result, error) {
 	if c.at.Extent == locate.None {
 		lines = append(lines, "**Session:** each thread here has its own")
 	} else {
-		lines = append(lines, "**Session:** "+c.reach())
+		lines = append(lines, "**Session:** "+c.sessionInWords())
 	}
 	if misfit := describeMisfit(h.engine.Schema, c, view.Head); misfit != "" {
 		lines = append(lines, "**State:** "+misfit)
@@ -83,7 +83,7 @@ func (h statusCommands) status(ctx context.Context, c *call) (Result, error) {
 	if c.at.OpensThreads {
 		return Result{Text: strings.Join(lines, "\n")}, nil
 	}
-	size, err := h.engine.MeasurePrompt(ctx, view, c.asking())
+	size, err := h.engine.MeasurePrompt(ctx, view, c.turnRequest())
 	history := fmt.Sprintf("**History:** %s stored, of which the model sees %d", text.Count(storedTurns(view), "turn"), size.Turns)
 	if size.Summarized > 0 {
 		history += fmt.Sprintf(" and a summary of the first %d", size.Summarized)

@@ -39,7 +39,7 @@ func newTable(r *Runner) table {
 		name     = Arg{Name: "name", Summary: "Its name", suggest: items.itemNames}
 		optional = Arg{Name: "name", Summary: "Its name", Optional: true, suggest: items.itemNames}
 		menu     = Arg{Name: "name", Summary: "Its name", Menu: true, suggest: items.itemNames}
-		fresh    = Arg{Name: "name", Summary: "Its name", open: true, suggest: items.itemNames}
+		fresh    = Arg{Name: "name", Summary: "Its name", allowsNew: true, suggest: items.itemNames}
 		past     = Arg{Name: "name", Summary: "Its name", suggest: items.pastNames}
 		question = Arg{Name: "text", Summary: "Your question", Text: true}
 		body     = Arg{Name: "text", Summary: "Its text; leave this out to get a form", Text: true, Optional: true}
@@ -78,7 +78,7 @@ func newTable(r *Runner) table {
 		{Path: "deny", ChatOnly: true, needs: aThread, Summary: "Refuse the tool call that is waiting here", run: decide},
 		{Path: "feedback up", Args: []Arg{comment}, needs: aThread, Summary: "Mark the last answer as helpful", run: votes.vote},
 		{Path: "feedback down", Args: []Arg{comment}, needs: aThread, Summary: "Mark the last answer as not helpful", run: votes.vote},
-		{Path: "feedback share", erases: true, needs: aThread, Summary: "Send a private question and answer along with your feedback", run: votes.share},
+		{Path: "feedback share", irreversible: true, needs: aThread, Summary: "Send a private question and answer along with your feedback", run: votes.share},
 		{Path: "mute", needs: aChannelThread, everyday: true, ChatOnly: true, Summary: "Answer in this thread only when mentioned", run: r.Mutes.mute},
 		{Path: "unmute", needs: aChannelThread, ChatOnly: true, Summary: "Answer follow-ups in this thread again", run: r.Mutes.mute},
 		{Path: "status", everyday: true, Summary: "Show the context, model and history that apply here, and why", run: status.status},
@@ -93,10 +93,10 @@ func newTable(r *Runner) table {
 		{Path: "pattern run", everyday: true, Args: []Arg{menu, input}, Summary: "Apply a pattern to a text, or to the thread so far", run: items.withItem(runPattern)},
 		{Path: "session print", needs: aThread, Summary: "Show this conversation's history", run: sessions.printSession},
 		{Path: "session export", ChatOnly: true, needs: aThread, Summary: "Get this conversation's history as a file", run: sessions.exportSession},
-		{Path: "session reset", erases: true, everyday: true, needs: aSession, Summary: "Forget this conversation's history", run: sessions.resetSession},
+		{Path: "session reset", irreversible: true, everyday: true, needs: aSession, Summary: "Forget this conversation's history", run: sessions.resetSession},
 		{Path: "state print", needs: aSession, Summary: "Show this session's state", run: state.printState},
 		{Path: "state set", Args: []Arg{field, value}, needs: aSession, Summary: "Change one field of the state", run: state.setState},
-		{Path: "state clear", erases: true, needs: aSession, Summary: "Empty the state", run: state.clearState},
+		{Path: "state clear", irreversible: true, needs: aSession, Summary: "Empty the state", run: state.clearState},
 		{Path: "model list", Summary: "List the models allowed here", run: withSetup(e, listModels)},
 		{Path: "model use", Args: []Arg{model}, Summary: "Pick a model", run: withSetup(e, models.useModel)},
 		{Path: "model clear", Summary: "Undo the pick of model", run: models.clearModel},
@@ -135,8 +135,8 @@ func newTable(r *Runner) table {
 		{Path: "pattern delete", Args: []Arg{name}, Role: Admin, Summary: "Delete a pattern", run: items.withItem(items.delete)},
 		{Path: "model lock", needs: aChannel, Args: []Arg{model}, Role: Admin, ChatOnly: true, Summary: "Send this channel's text to one model only, whatever is picked", run: models.lockModel},
 		{Path: "model unlock", needs: aChannel, Role: Admin, ChatOnly: true, Summary: "Remove this channel's lock on the model", run: models.unlockModel},
-		{Path: "schedule add", Args: []Arg{times, prompt}, Role: Admin, ChatOnly: true, givesBack: true, Summary: "Run a prompt here at set times, such as \"weekdays 09:00\"", run: timed.add},
-		{Path: "schedule remove", Args: []Arg{timedID}, Role: Admin, ChatOnly: true, erases: true, Summary: "Remove a schedule", run: timed.remove},
+		{Path: "schedule add", Args: []Arg{times, prompt}, Role: Admin, ChatOnly: true, repeatsLineOnRefusal: true, Summary: "Run a prompt here at set times, such as \"weekdays 09:00\"", run: timed.add},
+		{Path: "schedule remove", Args: []Arg{timedID}, Role: Admin, ChatOnly: true, irreversible: true, Summary: "Remove a schedule", run: timed.remove},
 		{Path: "schedule resume", Args: []Arg{timedID}, Role: Admin, ChatOnly: true, Summary: "Let a paused schedule run again", run: timed.resume},
 		{Path: "console", ChatOnly: true, Summary: "Get a link to the web console, if you are an admin or were granted a context", run: console.link},
 		{Path: "why", Args: []Arg{link}, Role: Admin, ChatOnly: true, Summary: "Say what became of a message", run: status.why},

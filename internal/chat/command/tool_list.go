@@ -10,7 +10,6 @@ import (
 	"github.com/parley/parley/internal/library"
 	"github.com/parley/parley/internal/library/toollist"
 	"github.com/parley/parley/internal/markdown"
-	"github.com/parley/parley/internal/refusal"
 	"github.com/parley/parley/internal/session/locate"
 	"github.com/parley/parley/internal/tools"
 )
@@ -26,7 +25,7 @@ func (h equipCommands) listTools(ctx context.Context, c *call, setup engine.Setu
 	if err != nil {
 		return Result{}, err
 	}
-	parts := []string{"**Context:** " + describeChoice(c, choice, c.shownName) + "." + lackOfTools(c, choice)}
+	parts := []string{"**Context:** " + describeChoice(c, choice, c.shownName) + "." + noteOnToolsThatAreOff(c, choice)}
 	var named []string
 	for _, entry := range choice.Tools {
 		set, _ := toollist.Split(entry)
@@ -55,8 +54,6 @@ func (h equipCommands) listTools(ctx context.Context, c *call, setup engine.Setu
 	return Result{Text: strings.Join(parts, "\n\n")}, err
 }
 
-var errOverheard = refusal.New(refusal.Forbidden, "Everyone here would read the reply, and that context is not for everyone. Use the slash command, whose reply only you see.")
-
 func describeHealth(c *call, set tools.Status) string {
 	line := fmt.Sprintf("%s is %s", markdown.Code(set.Name), set.Health)
 	if set.Problem != "" && c.at.Extent == locate.Named {
@@ -81,8 +78,8 @@ func listOffered(offer tools.Offer, set string) (lines string) {
 	return lines
 }
 
-// lackOfTools says so if the context has tools that do not apply here.
-func lackOfTools(c *call, choice library.Choice) string {
+// noteOnToolsThatAreOff says so if the context has tools that do not apply here.
+func noteOnToolsThatAreOff(c *call, choice library.Choice) string {
 	if !choice.LacksTools() {
 		return ""
 	}

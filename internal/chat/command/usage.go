@@ -72,12 +72,12 @@ func (s usageSums) line(holder string, holds func(usage.Account) bool) string {
 				sum = sum.Plus(row.Amount)
 			}
 		}
-		parts = append(parts, s.spell(sum, span))
+		parts = append(parts, s.describe(sum, span))
 	}
 	return "**" + holder + ":** " + markdown.Escape(strings.Join(parts, "; "))
 }
 
-func (s usageSums) spell(sum usage.Amount, span usage.Span) string {
+func (s usageSums) describe(sum usage.Amount, span usage.Span) string {
 	when := "in " + span.String()
 	if !span.IsMonth && span.Days == 1 {
 		when = "today"
