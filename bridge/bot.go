@@ -14,7 +14,6 @@ import (
 	"github.com/parley/parley/internal/chat/access"
 	"github.com/parley/parley/internal/chat/command"
 	"github.com/parley/parley/internal/chat/reading"
-	"github.com/parley/parley/internal/chat/schedule"
 	"github.com/parley/parley/internal/document"
 	"github.com/parley/parley/internal/tools/web"
 )
@@ -78,12 +77,9 @@ func (b *Bridge[S]) Bot(config BotConfig) (*Bot, error) {
 	_ = b.engine.Sets().Add(web.New(web.Config{ReadFile: files.Read}))
 	rules := config.Access
 	inner, err := chat.New(chat.Config{
-		Backend: b.backend,
-		Engine:  b.engine,
-		Runner: &command.Runner{
-			Engine: b.engine, Mutes: command.Mutes{Records: b.backend.Records()}, Logger: b.logger,
-			Schedules: schedule.Book{Records: b.backend.Records(), Library: b.engine.Library},
-		},
+		Backend:  b.backend,
+		Engine:   b.engine,
+		Runner:   command.NewRunner(b.engine, b.backend.Records(), nil, b.logger),
 		Adapters: config.Adapters,
 		Logger:   b.logger,
 		ReadFile: files.Read,

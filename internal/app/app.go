@@ -15,7 +15,6 @@ import (
 	"github.com/parley/parley/internal/app/config"
 	"github.com/parley/parley/internal/app/version"
 	"github.com/parley/parley/internal/chat/command"
-	"github.com/parley/parley/internal/chat/schedule"
 	"github.com/parley/parley/internal/document"
 	"github.com/parley/parley/internal/engine"
 	"github.com/parley/parley/internal/llm"
@@ -76,8 +75,8 @@ func assemble(a *App) (_ *App, err error) {
 		_ = backend.Close()
 		return nil, err
 	}
-	a.Commands = &command.Runner{Engine: a.Engine, Mutes: command.Mutes{Records: backend.Records()}, Teams: a.Teams, Console: a.consoleLinks(), Logger: a.Logger}
-	a.Commands.Schedules = schedule.Book{Records: backend.Records(), Library: a.Engine.Library, Teams: a.Teams}
+	a.Commands = command.NewRunner(a.Engine, backend.Records(), a.Teams, a.Logger)
+	a.Commands.Console = a.consoleLinks()
 	return a, nil
 }
 

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/language"
 
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/app"
@@ -52,11 +51,11 @@ func (o *turnOptions) register(cmd *cobra.Command, defaultSession string) {
 // check refuses bad flags before any input is read.
 func (o *turnOptions) check(cmd *cobra.Command) error {
 	if o.language != "" {
-		tag, err := language.Parse(o.language)
-		if err != nil || tag.IsRoot() {
+		code, ok := text.LanguageCode(o.language)
+		if !ok {
 			return fmt.Errorf("%s is not a language code; use one such as fr or pt-BR", text.Quote(o.language))
 		}
-		o.language = tag.String()
+		o.language = code
 	}
 	if o.session != "" || cmd.Name() == "chat" {
 		return locate.Outside("", o.session, o.thread).Check()

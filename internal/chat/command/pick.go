@@ -5,8 +5,6 @@ import (
 	"context"
 	"strings"
 
-	"golang.org/x/text/language"
-
 	"github.com/parley/parley/internal/engine"
 	"github.com/parley/parley/internal/library"
 	"github.com/parley/parley/internal/markdown"
@@ -78,11 +76,11 @@ func (h pickCommands) pickItem(ctx context.Context, c *call, item library.Item, 
 func (h pickCommands) useLanguage(ctx context.Context, c *call) (Result, error) {
 	code, opening := "", "No language is now picked for "
 	if typed := c.args["code"]; !strings.EqualFold(typed, "auto") {
-		tag, err := language.Parse(typed)
-		if err != nil || tag.IsRoot() {
+		parsed, ok := text.LanguageCode(typed)
+		if !ok {
 			return Result{}, refusal.New(refusal.Invalid, "%s is not a language code. Use one such as fr or pt-BR, or auto to undo the pick.", text.Quote(typed))
 		}
-		code = tag.String()
+		code = parsed
 		opening = "The language " + markdown.Code(code) + " is now picked for "
 	}
 	return confirmPick(c, opening, ""), h.pick(ctx, c, func(picks *library.Picks) { picks.Language = code })

@@ -16,6 +16,7 @@ import (
 	"github.com/parley/parley/internal/platform"
 	"github.com/parley/parley/internal/refusal"
 	"github.com/parley/parley/internal/session/locate"
+	"github.com/parley/parley/internal/store"
 )
 
 // Runner runs commands. It is safe for concurrent use.
@@ -27,6 +28,14 @@ type Runner struct {
 	Logger  *slog.Logger
 
 	Schedules schedule.Book
+}
+
+// NewRunner returns a runner that keeps mutes and schedules in records. It has no links to the console.
+func NewRunner(e *engine.Engine, records store.Records, teams locate.Teams, logger *slog.Logger) *Runner {
+	return &Runner{
+		Engine: e, Mutes: Mutes{Records: records}, Teams: teams, Logger: logger,
+		Schedules: schedule.Book{Records: records, Library: e.Library, Teams: teams},
+	}
 }
 
 // Request is one command to run, from someone whom the access check has let in.
