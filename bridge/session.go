@@ -62,7 +62,7 @@ func (b *Bridge[S]) Migrate(ctx context.Context, id string, convert func(stored 
 // missing session is no error.
 func (b *Bridge[S]) Delete(ctx context.Context, id string) error {
 	return b.call(ctx, (&Session[S]{b, id}).operation("delete"), func(ctx context.Context) error {
-		return b.manager.Delete(ctx, program(), locate.Outside("", id, ""))
+		return b.manager.Delete(ctx, programActor(), locate.Outside("", id, ""))
 	})
 }
 
@@ -110,7 +110,7 @@ func (s *Session[S]) rewrite(ctx context.Context, verb string, convert func(json
 		return encodeState(converted)
 	}
 	return s.bridge.call(ctx, s.operation(verb), func(ctx context.Context) error {
-		err := s.bridge.manager.SetState(ctx, program(), locate.Outside("", s.id, ""), next)
+		err := s.bridge.manager.SetState(ctx, programActor(), locate.Outside("", s.id, ""), next)
 		if own, ok := errors.AsType[callerError](err); ok {
 			return own.error
 		}
@@ -131,8 +131,8 @@ func (s *Session[S]) read(ctx context.Context, verb string) (current S, err erro
 	return current, err
 }
 
-// program is the actor of every call.
-func program() library.Actor { return library.OperatorVia("program") }
+// programActor is who the audit log names for every call.
+func programActor() library.Actor { return library.OperatorVia("program") }
 
 func (s *Session[S]) operation(verb string) string {
 	return fmt.Sprintf("%s session %.80q", verb, s.id)

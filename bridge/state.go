@@ -46,15 +46,15 @@ func decodeState[S any](stored json.RawMessage) (none S, err error) {
 	if err != nil {
 		return none, fmt.Errorf("encode the state: %w", err)
 	}
-	if path, lost := loses(stored, kept); lost {
+	if path, lost := findLoss(stored, kept); lost {
 		return none, fmt.Errorf("%w %s: it has no room for all of %.200q", ErrStateMismatch, reflect.TypeFor[S](), strings.TrimPrefix(path, "."))
 	}
 	return value, nil
 }
 
-// loses finds what the decoder drops without a word: the end of a list too long for
+// findLoss finds what the decoder drops without a word: the end of a list too long for
 // an array, and fields that a type's own UnmarshalJSON passes over.
-func loses(stored, kept json.RawMessage) (path string, lost bool) {
+func findLoss(stored, kept json.RawMessage) (path string, lost bool) {
 	if bytes.Equal(stored, kept) {
 		return "", false
 	}
@@ -66,7 +66,7 @@ func loses(stored, kept json.RawMessage) (path string, lost bool) {
 			return "", false // the type reads an object, and writes itself another way
 		}
 		for name, value := range fields {
-			if path, lost := loses(value, field(keptFields, name)); lost {
+			if path, lost := findLoss(value, field(keptFields, name)); lost {
 				return "." + name + path, true
 			}
 		}
@@ -76,7 +76,7 @@ func loses(stored, kept json.RawMessage) (path string, lost bool) {
 		}
 		keptItems = append(keptItems, make([]json.RawMessage, len(items))...)
 		for i, item := range items {
-			if path, lost := loses(item, keptItems[i]); lost {
+			if path, lost := findLoss(item, keptItems[i]); lost {
 				return path, true
 			}
 		}

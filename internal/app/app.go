@@ -3,12 +3,8 @@ package app
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"io"
-	"io/fs"
 	"log/slog"
-	"os"
 	"sync/atomic"
 	"time"
 
@@ -17,7 +13,7 @@ import (
 	"github.com/parley/parley/internal/chat/command"
 	"github.com/parley/parley/internal/document"
 	"github.com/parley/parley/internal/engine"
-	"github.com/parley/parley/internal/llm"
+	"github.com/parley/parley/internal/health"
 	"github.com/parley/parley/internal/operator/metrics"
 	"github.com/parley/parley/internal/operator/signin"
 	"github.com/parley/parley/internal/session/locate"
@@ -25,9 +21,6 @@ import (
 	"github.com/parley/parley/internal/store/dryrun"
 	"github.com/parley/parley/internal/store/local"
 	"github.com/parley/parley/internal/tools"
-	"github.com/parley/parley/sessionstore"
-	"github.com/parley/parley/sessionstore/redis"
-	"github.com/parley/parley/sessionstore/sqlite"
 )
 
 // summaryGrace is how long Close waits for a summary that is being written.
@@ -50,7 +43,7 @@ type App struct {
 	files            *document.Reader
 	servers          Servers
 	dryRun           bool
-	latestDurability atomic.Value // of []health.Finding
+	latestDurability atomic.Pointer[[]health.Finding]
 }
 
 // Open opens the configured store. The caller must close the app.
@@ -89,36 +82,6 @@ func (a *App) Close() error {
 	return a.Backend.Close()
 }
 
-// OpenBackend opens Redis if its URL is set, and the embedded store if not. A caller
-// that stores nothing passes a context from store.ForInspection, here or to Open.
-func OpenBackend(ctx context.Context, settings config.Config) (store.Backend, error) {
-	if url := settings.Redis.URL.Reveal(); url != "" {
-		r := settings.Redis
-		opened, err := redis.Open(ctx, redis.Config{
-			URL: url, Prefix: r.Prefix, Cluster: r.Cluster, Addresses: r.Addresses,
-			SentinelMaster: r.SentinelMaster, SentinelPassword: r.SentinelPassword.Reveal(),
-			CAFile: r.CAFile, CertFile: r.CertFile, KeyFile: r.KeyFile,
-		})
-		return asBackend(opened, err, "check REDIS_URL, and that Redis is running")
-	}
-	path, err := settings.DatabasePath()
-	if err != nil {
-		return nil, err
-	}
-	opened, err := sqlite.Open(ctx, path)
-	return asBackend(opened, err, "PARLEY_HOME sets the folder")
-}
-
-func asBackend(opened sessionstore.StoreCloser, err error, fix string) (store.Backend, error) {
-	if err != nil {
-		return nil, fmt.Errorf("cannot open the store (%s): %w", fix, err)
-	}
-	return opened.(store.Backend), nil
-}
-
-// NewModelClient returns a client of one model, which the caller must close.
-func NewModelClient(model config.Model) (*llm.Client, error) { return llm.New(modelConfig(model)) }
-
 // NewLogger returns the logger that the settings describe.
 func NewLogger(settings config.Log, out io.Writer) *slog.Logger {
 	var level slog.Level
@@ -140,12 +103,7 @@ func OpenDry(ctx context.Context, settings config.Config, logger *slog.Logger) (
 	return assemble(&App{Config: settings, Logger: logger, Backend: dryrun.Of(backend), dryRun: true})
 }
 
-func openIfStored(ctx context.Context, settings config.Config) (store.Backend, error) {
-	if settings.Redis.URL == "" {
-		path, _ := settings.DatabasePath() // OpenBackend reports its error
-		if _, err := os.Stat(path); path != "" && errors.Is(err, fs.ErrNotExist) {
-			return local.New(nil), nil
-		}
-	}
-	return OpenBackend(ctx, settings)
+// OpenScratch is Open on an empty store in memory. The configured store is neither read nor created.
+func OpenScratch(settings config.Config, logger *slog.Logger) (*App, error) {
+	return assemble(&App{Config: settings, Logger: logger, Backend: local.New(nil)})
 }

@@ -42,7 +42,7 @@ func (a *App) refuseLossyStore(ctx context.Context) error {
 		return err
 	}
 	a.noteDurability(checks)
-	return refusals(checks)
+	return unacceptedRisks(checks)
 }
 
 // watchDurability repeats the checks until ctx ends, since a server's settings can change
@@ -55,7 +55,7 @@ func (a *App) watchDurability(ctx context.Context) {
 		if err != nil {
 			continue // the last result stands, and an outage has its own report
 		}
-		before, now := refusals(a.durability()), refusals(checks)
+		before, now := unacceptedRisks(a.durability()), unacceptedRisks(checks)
 		a.noteDurability(checks)
 		switch {
 		case now != nil && (before == nil || before.Error() != now.Error()):
@@ -73,15 +73,17 @@ func (a *App) noteDurability(checks []health.Finding) {
 			a.Logger.Warn("running with a risk that redis.accept_loss accepts", "check", check.Check, "risk", check.Problem)
 		}
 	}
-	a.latestDurability.Store(checks)
+	a.latestDurability.Store(&checks)
 }
 
 func (a *App) durability() []health.Finding {
-	checks, _ := a.latestDurability.Load().([]health.Finding)
-	return checks
+	if checks := a.latestDurability.Load(); checks != nil {
+		return *checks
+	}
+	return nil
 }
 
-func refusals(checks []health.Finding) (err error) {
+func unacceptedRisks(checks []health.Finding) (err error) {
 	for _, check := range checks {
 		if check.Problem != "" && !check.Acceptable {
 			err = errors.Join(err, fmt.Errorf("%s: %s", check.Check, check.Problem))
@@ -95,7 +97,7 @@ func refusals(checks []health.Finding) (err error) {
 func (a *App) health(b *chat.Bot) func(context.Context) []chat.Part {
 	return func(ctx context.Context) []chat.Part {
 		parts := b.Health(ctx)
-		if risks := refusals(a.durability()); risks != nil {
+		if risks := unacceptedRisks(a.durability()); risks != nil {
 			parts = append(parts, chat.Part{Name: "durability", Cause: metrics.Lossy, Trouble: risks.Error()})
 		}
 		return parts

@@ -22,7 +22,7 @@ func (a *App) newEngine() (*engine.Engine, error) {
 		Logger:        a.Logger,
 		DryRun:        a.dryRun,
 		Observer:      a.metrics,
-		Models:        []engine.ModelConfig{{Name: engine.DefaultModel, Config: modelConfig(c.Model), ContextWindow: c.Model.ContextWindow, Price: c.Model.Price}},
+		Models:        []engine.ModelConfig{engineModel(engine.DefaultModel, c.Model)},
 		Fallback:      c.FallbackModel,
 		ChannelModels: map[string][]string{},
 		Teams:         a.Teams,
@@ -37,7 +37,7 @@ func (a *App) newEngine() (*engine.Engine, error) {
 		Currency:      c.Currency,
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Models)) {
-		setup.Models = append(setup.Models, engine.ModelConfig{Name: name, Config: modelConfig(c.Models[name]), ContextWindow: c.Models[name].ContextWindow, Price: c.Models[name].Price})
+		setup.Models = append(setup.Models, engineModel(name, c.Models[name]))
 	}
 	for id, channel := range c.Channels {
 		setup.ChannelModels[id] = channel.Models
@@ -65,6 +65,10 @@ func (a *App) newEngine() (*engine.Engine, error) {
 	return engine.New(setup)
 }
 
+func engineModel(name string, model config.Model) engine.ModelConfig {
+	return engine.ModelConfig{Name: name, Config: modelConfig(model), ContextWindow: model.ContextWindow, Price: model.Price}
+}
+
 func modelConfig(model config.Model) llm.Config {
 	return llm.Config{
 		BaseURL:         model.BaseURL,
@@ -81,3 +85,6 @@ func modelConfig(model config.Model) llm.Config {
 		},
 	}
 }
+
+// NewModelClient returns a client of one model, which the caller must close.
+func NewModelClient(model config.Model) (*llm.Client, error) { return llm.New(modelConfig(model)) }

@@ -22,21 +22,6 @@ const (
 	namingRound   = 6 * time.Hour
 )
 
-// keepSessionList spares the console's first search the reading of every session. It returns when ctx ends.
-func (a *App) keepSessionList(ctx context.Context) {
-	if a.Config.Address == config.Off {
-		return
-	}
-	for {
-		if err := a.Engine.Manage.Index.Refresh(ctx); err != nil && ctx.Err() == nil {
-			a.Logger.Warn("the list of sessions could not be brought up to date", "error", err)
-		}
-		if !pause.For(ctx, time.Minute) {
-			return
-		}
-	}
-}
-
 // nameEarlierSessions asks the platforms about the people and channels that the bot has
 // not met since it began to keep names. It returns when ctx ends.
 func (a *App) nameEarlierSessions(ctx context.Context, connected []adapters.Adapter) {
@@ -46,7 +31,7 @@ func (a *App) nameEarlierSessions(ctx context.Context, connected []adapters.Adap
 	for wait := namingPause; pause.For(ctx, wait); wait = namingRound {
 		unnamed, err := a.Engine.Manage.Index.Unnamed(ctx)
 		if err != nil || len(unnamed) == 0 {
-			continue // keepSessionList reports a store that fails
+			continue // refreshSessionList reports a store that fails
 		}
 		a.runOnOneInstance(ctx, "naming", namingRound/12, func(ctx context.Context) error {
 			for _, wanted := range unnamed {
@@ -70,15 +55,15 @@ func (a *App) lookUpName(ctx context.Context, connected []adapters.Adapter, want
 	meeting := names.Meeting{At: locate.Rules{}.Locate(channel.Platform, place, true), Person: strings.TrimPrefix(wanted.Person, channel.Platform+":")}
 	var err error
 	for _, adapter := range platform.Serving(connected, channel.Platform, channel.Workspace) {
-		if err = a.meet(ctx, platform.WithAbilities(adapter), meeting); err == nil {
+		if err = a.rememberName(ctx, platform.WithAbilities(adapter), meeting); err == nil {
 			break
 		}
 	}
 	return err
 }
 
-// meet completes a meeting with the name of its person or, if it has none, of its channel.
-func (a *App) meet(ctx context.Context, directory platform.Directory, meeting names.Meeting) error {
+// rememberName stores the name of a meeting's person or, if it has no person, of its channel.
+func (a *App) rememberName(ctx context.Context, directory platform.Directory, meeting names.Meeting) error {
 	if meeting.Person == "" {
 		channel, err := directory.Channel(ctx, meeting.At.Place)
 		if err != nil {

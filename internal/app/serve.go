@@ -5,9 +5,6 @@ import (
 	"errors"
 	"net"
 	"sync"
-
-	"github.com/parley/parley/internal/library"
-	"github.com/parley/parley/internal/refusal"
 )
 
 // Serve runs the bot and its listeners until ctx ends and the turns have drained.
@@ -33,9 +30,9 @@ func (a *App) Serve(ctx context.Context) error {
 	defer upkeep.Wait()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	upkeep.Go(func() { a.keepRetention(ctx) })
+	upkeep.Go(func() { a.removeExpired(ctx) })
 	upkeep.Go(func() { a.indexFiles(ctx) })
-	upkeep.Go(func() { a.keepSessionList(ctx) })
+	upkeep.Go(func() { a.refreshSessionList(ctx) })
 	upkeep.Go(func() { a.nameEarlierSessions(ctx, b.Adapters) })
 	upkeep.Go(func() { a.tidySignIns(ctx) })
 	upkeep.Go(func() { a.watchDurability(ctx) })
@@ -75,29 +72,4 @@ func (a *App) storeName() string {
 	}
 	path, _ := a.Config.DatabasePath() // it is open, so it has one
 	return path
-}
-
-// checkDefaultContext warns of a default that the global library lacks. That is
-// no error, since each team can have its own context of that name.
-func (a *App) checkDefaultContext(ctx context.Context) error {
-	if a.Config.DefaultContext == "" {
-		return nil
-	}
-	shelf, err := a.Engine.Library.Shelf(ctx, library.Global)
-	if err != nil {
-		return err
-	}
-	item, err := shelf.Find(library.Context, a.Config.DefaultContext)
-	if item.Unshared {
-		a.Logger.Info("default_context is not shared with every team", "reaches", shelf.Reach(item, a.Teams.Name), "to_share", "save it with --team global")
-	}
-	if renamed, applies := shelf.Follow(shelf.Configured()); applies && err != nil {
-		a.Logger.Warn("default_context has the former name of a context, which applies until another takes that name", "change_to", renamed.Name)
-		return nil
-	}
-	if refused, ok := refusal.From(err); ok {
-		a.Logger.Warn("default_context names no global context, so a team without one of that name needs another default to get answers", "reason", refused.Message)
-		return nil
-	}
-	return err
 }

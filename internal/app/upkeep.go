@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"time"
 
+	"github.com/parley/parley/internal/app/config"
 	"github.com/parley/parley/internal/platform/pause"
 	"github.com/parley/parley/internal/session/heard"
 	"github.com/parley/parley/internal/store"
@@ -17,10 +18,10 @@ func (a *App) indexFiles(ctx context.Context) {
 	}
 }
 
-// keepRetention removes each hour what is past the retention period or has waited too long
+// removeExpired removes each hour what is past the retention period or has waited too long
 // for a turn, and each day what still refers to sessions that are gone. It also removes
 // the pieces of files that no context has. It returns when ctx ends.
-func (a *App) keepRetention(ctx context.Context) {
+func (a *App) removeExpired(ctx context.Context) {
 	days := a.Config.History.RetentionDays
 	for {
 		if days > 0 {
@@ -59,6 +60,21 @@ func (a *App) tidySignIns(ctx context.Context) {
 	for pause.For(ctx, tidyInterval) {
 		if err := a.SignIns.Tidy(ctx); err != nil && ctx.Err() == nil {
 			a.Logger.Warn("ended sign-ins could not be removed from the store", "error", err)
+		}
+	}
+}
+
+// refreshSessionList spares the console's first search the reading of every session. It returns when ctx ends.
+func (a *App) refreshSessionList(ctx context.Context) {
+	if a.Config.Address == config.Off {
+		return
+	}
+	for {
+		if err := a.Engine.Manage.Index.Refresh(ctx); err != nil && ctx.Err() == nil {
+			a.Logger.Warn("the list of sessions could not be brought up to date", "error", err)
+		}
+		if !pause.For(ctx, time.Minute) {
+			return
 		}
 	}
 }

@@ -140,7 +140,7 @@ func (o *askOptions) ask(cmd *cobra.Command, operator fabric.Operator, request e
 	if err != nil {
 		return err
 	}
-	return notice(cmd, draft)
+	return printNotice(cmd, draft)
 }
 
 func (o *askOptions) save(cmd *cobra.Command, operator fabric.Operator, turn session.Turn) error {

@@ -97,7 +97,8 @@ func attachFiles(c fileCall) error {
 		status, note := "added", outcome.File.Note
 		switch {
 		case outcome.Refusal != "":
-			status, note = "skipped", outcome.Refusal
+			status = "skipped"
+			note = outcome.Refusal
 			skipped++
 		case outcome.Unchanged:
 			status = "unchanged"

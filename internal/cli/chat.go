@@ -64,9 +64,11 @@ func (o *turnOptions) chat(cmd *cobra.Command, a *app.App, operator fabric.Opera
 		if !open {
 			return errors.Join(readErr(), failed)
 		}
-		if err := o.respond(cmd, a, operator, line); readerLeft(err) {
+		err := o.respond(cmd, a, operator, line)
+		if readerLeft(err) {
 			return err
-		} else if err != nil && (ctx.Err() == nil || isTurnFailure(err)) {
+		}
+		if err != nil && (ctx.Err() == nil || isTurnFailure(err)) {
 			if !errors.Is(err, errCommandFailed) {
 				cmd.PrintErrln(explain(err))
 				err = errors.New("some lines got no whole answer")
@@ -109,5 +111,5 @@ func (o *turnOptions) respond(cmd *cobra.Command, a *app.App, operator fabric.Op
 		return err
 	}
 	o.context = "" // the session keeps it now, and !context use can change it
-	return notice(cmd, draft)
+	return printNotice(cmd, draft)
 }

@@ -58,7 +58,7 @@ func newRoot(args []string) *cobra.Command {
 	root.AddCommand(newServeCommand(), newConsoleCommand(), newChatCommand(), newImportCommand(), newExportCommand(), newItemCommand(library.Context), newItemCommand(library.Pattern))
 	root.AddCommand(newSlackCommand(), newDiscordCommand(), newBackupCommand(), newRestoreCommand(), newAuditCommand(), newDoctorCommand(), newToolsCommand(), newUsageCommand(), newWhyCommand(), newVersionCommand())
 	addBuiltIns(root)
-	offerQuestion(root)
+	addQuestionHints(root)
 	return root
 }
 

@@ -36,7 +36,7 @@ func route(args []string) (*cobra.Command, error) {
 		return root, nil
 	}
 	for _, command := range root.Commands() {
-		if len(asking) == 0 && resembles(words[0], command) && fits(command.Name(), words[1:]) {
+		if len(asking) == 0 && resembles(words[0], command) && takesArguments(command.Name(), words[1:]) {
 			return nil, fmt.Errorf("there is no command %q; did you mean parley %s?\nTo ask the model, put -- first: parley -- %s",
 				words[0], command.Name(), strings.Join(words, " "))
 		}
@@ -67,8 +67,8 @@ func resembles(word string, command *cobra.Command) bool {
 	return text.IsSlip(word, command.Name()) || slices.Contains(command.SuggestFor, word)
 }
 
-// fits reports whether a command would take these arguments.
-func fits(name string, args []string) bool {
+// takesArguments reports whether a command would take these arguments.
+func takesArguments(name string, args []string) bool {
 	command, rest, err := newRoot(nil).Find(append([]string{name}, args...))
 	if err != nil {
 		return false
@@ -80,8 +80,8 @@ func fits(name string, args []string) bool {
 	return isOn(command, "help") || command.ValidateArgs(command.Flags().Args()) == nil
 }
 
-// offerQuestion makes each command under cmd say how to ask, if it refuses its words.
-func offerQuestion(cmd *cobra.Command) {
+// addQuestionHints makes each command under cmd say how to ask, if it refuses its words.
+func addQuestionHints(cmd *cobra.Command) {
 	for _, command := range cmd.Commands() {
 		check := command.Args
 		command.Args = func(cmd *cobra.Command, args []string) error {
@@ -94,7 +94,7 @@ func offerQuestion(cmd *cobra.Command) {
 			}
 			return fmt.Errorf("%w%s", err, questionHint(cmd))
 		}
-		offerQuestion(command)
+		addQuestionHints(command)
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -133,9 +132,9 @@ func (o *turnOptions) answer(cmd *cobra.Command, operator fabric.Operator, reque
 	return draft, errors.Join(err, screen.endLine())
 }
 
-// notice tells what an answer drew on, and what it lacks. One that is cut short is an error, so that a
+// printNotice tells what an answer drew on, and what it lacks. One that is cut short is an error, so that a
 // script does not take it for whole.
-func notice(cmd *cobra.Command, draft engine.Draft) error {
+func printNotice(cmd *cobra.Command, draft engine.Draft) error {
 	if draft.SourcesLine != "" {
 		cmd.PrintErrln(draft.SourcesLine)
 	}
@@ -145,40 +144,5 @@ func notice(cmd *cobra.Command, draft engine.Draft) error {
 	if draft.Turn.Notice != "" {
 		cmd.PrintErrln(draft.Turn.Notice)
 	}
-	return nil
-}
-
-// sampling is a flag's number, which stays nil unless it is given.
-type sampling struct {
-	value *float64
-	max   float64
-}
-
-func (s *sampling) Type() string   { return "number" }
-func (s *sampling) String() string { return "" }
-
-func (s *sampling) Set(typed string) error {
-	value, err := strconv.ParseFloat(typed, 64)
-	if inRange := value >= 0 && value <= s.max; err != nil || !inRange {
-		return fmt.Errorf("it takes a number from 0 to %g, such as 0.7", s.max)
-	}
-	s.value = &value
-	return nil
-}
-
-// variables are a pattern's values, each given as Fabric's NAME:VALUE or as chat's
-// NAME=VALUE. The # that Fabric's help puts first is dropped.
-type variables map[string]string
-
-func (v variables) Type() string   { return "name:value" }
-func (v variables) String() string { return "" }
-
-func (v variables) Set(typed string) error {
-	typed = strings.TrimPrefix(typed, "#")
-	cut := strings.IndexAny(typed, ":=")
-	if cut < 1 {
-		return errors.New("write it as in -v=role:chef")
-	}
-	v[strings.TrimSpace(typed[:cut])] = typed[cut+1:]
 	return nil
 }
