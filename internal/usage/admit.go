@@ -30,7 +30,7 @@ func (l *Ledger) Admit(ctx context.Context, account Account, turn string) error 
 			return fmt.Errorf("check rate limit: %w", err)
 		}
 		if !granted {
-			l.giveBack(ctx, taken)
+			l.releaseSlots(ctx, taken)
 			return refusal.New(refusal.Limited, "%s limit of %s an hour is reached. It resets %s.",
 				b.holder.Whose(), text.Count(b.TurnsPerHour, "question"), describeReset(now, now.Add(wait)))
 		}
@@ -73,8 +73,8 @@ func (l *Ledger) CheckPrice(account Account, model string, price Price) error {
 	return nil
 }
 
-// giveBack lets slots lapse at once, so that a refused turn uses up no limit.
-func (l *Ledger) giveBack(ctx context.Context, slots []store.Slot) {
+// releaseSlots lets slots lapse at once, so that a refused turn uses up no limit.
+func (l *Ledger) releaseSlots(ctx context.Context, slots []store.Slot) {
 	for _, slot := range slots {
 		slot.TTL = time.Millisecond
 		if _, _, err := l.meters.Reserve(ctx, slot); err != nil {

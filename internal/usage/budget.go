@@ -31,7 +31,7 @@ type Budget struct {
 	Used, Size int64
 	Renews     time.Time
 
-	estimated bool // some of the cost is
+	estimated bool // some of the cost rests on estimated tokens
 	currency  Currency
 }
 

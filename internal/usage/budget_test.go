@@ -125,6 +125,7 @@ func TestATurnAsksTheStoreOnceWithBudgetsAndNotAtAllWithout(t *testing.T) {
 			admits(t, l, asker, "")
 			meters := &countedMeters{Meters: l.meters}
 			l.meters = meters
+			l.writer.meters = meters
 			admits(t, l, asker, "")
 			l.Record(asker, costing(1))
 			if meters.reads != want || meters.writes != want {

@@ -4,6 +4,9 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"log/slog"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/parley/parley/internal/store"
@@ -24,104 +27,125 @@ type write struct {
 	began time.Time
 }
 
-func (l *Ledger) add(sheet string, ttl time.Duration, deltas map[string]int64) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if _, ok := l.pending[sheet]; !ok {
-		l.pending[sheet] = store.Tally{ID: rand.Text(), Sheet: sheet, TTL: ttl, Deltas: map[string]int64{}}
+// tallyWriter sums counts in memory, and writes them to the store in few writes.
+type tallyWriter struct {
+	meters store.Meters
+	log    *slog.Logger
+
+	// flushing is held during writes, and guards unconfirmed and warned.
+	flushing      sync.Mutex
+	unconfirmed   map[string]write // by sheet
+	warned        bool
+	failedFlushes atomic.Int64
+
+	mu      sync.Mutex
+	pending map[string]store.Tally // by sheet
+	timer   *time.Timer
+	closed  bool
+}
+
+func newTallyWriter(meters store.Meters, log *slog.Logger) *tallyWriter {
+	return &tallyWriter{meters: meters, log: log, unconfirmed: map[string]write{}, pending: map[string]store.Tally{}}
+}
+
+func (w *tallyWriter) add(sheet string, ttl time.Duration, deltas map[string]int64) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if _, ok := w.pending[sheet]; !ok {
+		w.pending[sheet] = store.Tally{ID: rand.Text(), Sheet: sheet, TTL: ttl, Deltas: map[string]int64{}}
 	}
 	for name, delta := range deltas {
-		l.pending[sheet].Deltas[name] += delta
+		w.pending[sheet].Deltas[name] += delta
 	}
-	l.flushSoon()
+	w.flushSoon()
 }
 
 // flushSoon needs mu to be held.
-func (l *Ledger) flushSoon() {
-	if l.timer == nil && !l.closed {
-		l.timer = time.AfterFunc(flushDelay, l.Flush)
+func (w *tallyWriter) flushSoon() {
+	if w.timer == nil && !w.closed {
+		w.timer = time.AfterFunc(flushDelay, w.flush)
 	}
 }
 
-// Flush stores the counts that wait. No turn fails for the store: what it does not take is
+// flush stores the counts that wait. No turn fails for the store: what it does not take is
 // sent again each second.
-func (l *Ledger) Flush() {
-	failures := l.failedFlushes.Load()
-	l.flushing.Lock()
-	defer l.flushing.Unlock()
+func (w *tallyWriter) flush() {
+	failures := w.failedFlushes.Load()
+	w.flushing.Lock()
+	defer w.flushing.Unlock()
 	var err error
 	// Callers do not each wait out the time limit of a store that has only just failed.
-	if l.failedFlushes.Load() == failures {
-		err = l.writeAll()
+	if w.failedFlushes.Load() == failures {
+		err = w.writeAll()
 	}
 	if err != nil {
-		l.failedFlushes.Add(1)
-		if !l.warned {
-			l.log.Warn("usage could not be stored, and will be sent again", "error", err)
+		w.failedFlushes.Add(1)
+		if !w.warned {
+			w.log.Warn("usage could not be stored, and will be sent again", "error", err)
 		}
 	}
-	l.warned = len(l.unconfirmed) > 0
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.timer != nil {
-		l.timer.Stop()
-		l.timer = nil
+	w.warned = len(w.unconfirmed) > 0
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.timer != nil {
+		w.timer.Stop()
+		w.timer = nil
 	}
-	if len(l.unconfirmed) > 0 || len(l.pending) > 0 {
-		l.flushSoon()
+	if len(w.unconfirmed) > 0 || len(w.pending) > 0 {
+		w.flushSoon()
 	}
 }
 
 // writeAll has one write in doubt for each sheet at most. Behind it the sheet's later counts
 // are summed, so an outage takes memory for each account and not for each turn.
-func (l *Ledger) writeAll() error {
+func (w *tallyWriter) writeAll() error {
 	ctx, cancel := context.WithTimeout(context.Background(), flushTimeout)
 	defer cancel()
 	var err error
-	for _, earlier := range l.unconfirmed {
-		err = errors.Join(err, l.send(ctx, earlier))
+	for _, earlier := range w.unconfirmed {
+		err = errors.Join(err, w.send(ctx, earlier))
 	}
-	for _, next := range l.takePending() {
-		err = errors.Join(err, l.send(ctx, next))
+	for _, next := range w.takePending() {
+		err = errors.Join(err, w.send(ctx, next))
 	}
 	return err
 }
 
-func (l *Ledger) takePending() (writes []write) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for sheet, tally := range l.pending {
-		if _, held := l.unconfirmed[sheet]; !held {
+func (w *tallyWriter) takePending() (writes []write) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for sheet, tally := range w.pending {
+		if _, held := w.unconfirmed[sheet]; !held {
 			writes = append(writes, write{tally, time.Now()})
-			delete(l.pending, sheet)
+			delete(w.pending, sheet)
 		}
 	}
 	return writes
 }
 
-func (l *Ledger) send(ctx context.Context, w write) error {
-	err := l.meters.Add(ctx, w.Tally)
+func (w *tallyWriter) send(ctx context.Context, next write) error {
+	err := w.meters.Add(ctx, next.Tally)
 	switch {
 	case err == nil:
-		delete(l.unconfirmed, w.Sheet)
-	case time.Since(w.began) > resendFor:
-		l.log.Warn("some usage was not counted", "error", err)
-		delete(l.unconfirmed, w.Sheet)
+		delete(w.unconfirmed, next.Sheet)
+	case time.Since(next.began) > resendFor:
+		w.log.Warn("some usage was not counted", "error", err)
+		delete(w.unconfirmed, next.Sheet)
 	default:
-		l.unconfirmed[w.Sheet] = w
+		w.unconfirmed[next.Sheet] = next
 	}
 	return err
 }
 
-// Close tries once more to store the counts that wait, and ends the resending.
-func (l *Ledger) Close() {
-	l.mu.Lock()
-	l.closed = true
-	l.mu.Unlock()
-	l.Flush()
-	l.flushing.Lock()
-	defer l.flushing.Unlock()
-	if len(l.unconfirmed) > 0 {
-		l.log.Warn("some usage was not counted, since the store is down")
+// close tries once more to store the counts that wait, and ends the resending.
+func (w *tallyWriter) close() {
+	w.mu.Lock()
+	w.closed = true
+	w.mu.Unlock()
+	w.flush()
+	w.flushing.Lock()
+	defer w.flushing.Unlock()
+	if len(w.unconfirmed) > 0 {
+		w.log.Warn("some usage was not counted, since the store is down")
 	}
 }

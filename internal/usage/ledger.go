@@ -3,18 +3,14 @@
 package usage
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
 	"maps"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/parley/parley/internal/store"
-	"github.com/parley/parley/internal/store/queue"
 )
 
 const (
@@ -45,24 +41,21 @@ type Ledger struct {
 	log    *slog.Logger
 
 	settled settledDays
-
-	// flushing is held during writes, and guards unconfirmed and warned.
-	flushing      sync.Mutex
-	unconfirmed   map[string]write // by sheet
-	warned        bool
-	failedFlushes atomic.Int64
-
-	mu      sync.Mutex
-	pending map[string]store.Tally // by sheet
-	timer   *time.Timer
-	closed  bool
+	writer  *tallyWriter
 }
 
 // NewLedger returns a ledger kept in meters.
 func NewLedger(meters store.Meters, limits Limits, log *slog.Logger) *Ledger {
-	return &Ledger{meters: meters, limits: limits, log: log, unconfirmed: map[string]write{}, pending: map[string]store.Tally{}}
+	return &Ledger{meters: meters, limits: limits, log: log, writer: newTallyWriter(meters, log)}
 }
 
+// Flush stores the counts that wait. What the store does not take is sent again each second.
+func (l *Ledger) Flush() { l.writer.flush() }
+
+// Close tries once more to store the counts that wait, and ends the resending.
+func (l *Ledger) Close() { l.writer.close() }
+
+// sheetOf names a sheet, which is one day's counters in the store.
 func sheetOf(kind string, at time.Time) string { return kind + "/" + at.UTC().Format(time.DateOnly) }
 
 func counter(parts ...string) string { return strings.Join(parts, separator) }
@@ -73,7 +66,7 @@ func (l *Ledger) Record(account Account, used Amount) {
 	row := counter(account.Team, account.Channel, account.User, account.Context, model)
 	deltas := used.counters(row)
 	addForHolders(deltas, account, used)
-	l.add(sheetOf("usage", time.Now()), Kept, deltas)
+	l.writer.add(sheetOf("usage", time.Now()), Kept, deltas)
 	if l.isBudgeted(account) {
 		l.Flush()
 	}
@@ -110,36 +103,4 @@ func (l *Ledger) RowsIn(ctx context.Context, span Span) ([]Row, error) {
 		}
 	}
 	return rows, nil
-}
-
-// Failure is a message that got no answer.
-type Failure struct {
-	At                    time.Time
-	Ref, Session, Outcome string
-}
-
-// Failed notes a failure, for about as long as the queue remembers its message.
-func (l *Ledger) Failed(ref, session, outcome string) {
-	now := time.Now().UTC()
-	l.add(sheetOf("failures", now), queue.Memory-day, map[string]int64{counter(now.Format(time.RFC3339), ref, session, outcome): 1})
-}
-
-// Failures returns up to limit of today's and yesterday's, the latest first.
-func (l *Ledger) Failures(ctx context.Context, limit int) ([]Failure, error) {
-	l.Flush()
-	var failures []Failure
-	for _, at := range []time.Time{time.Now(), time.Now().Add(-day)} {
-		counts, err := l.meters.Counts(ctx, sheetOf("failures", at))
-		if err != nil {
-			return nil, err
-		}
-		for name := range counts {
-			f := strings.Split(name, separator)
-			if at, err := time.Parse(time.RFC3339, f[0]); err == nil && len(f) == 4 {
-				failures = append(failures, Failure{at, f[1], f[2], f[3]})
-			}
-		}
-	}
-	slices.SortFunc(failures, func(a, b Failure) int { return cmp.Or(b.At.Compare(a.At), cmp.Compare(a.Ref, b.Ref)) })
-	return failures[:min(len(failures), limit)], nil
 }
