@@ -40,10 +40,10 @@ func latestEvents(v *visit, cursor string, limit int) ([]event, error) {
 		}
 	}
 	slices.SortFunc(events, func(a, b event) int { return cmp.Compare(b.Cursor, a.Cursor) })
-	return inSentences(v, events[:min(len(events), limit)])
+	return addSentences(v, events[:min(len(events), limit)])
 }
 
-func inSentences(v *visit, events []event) ([]event, error) {
+func addSentences(v *visit, events []event) ([]event, error) {
 	var wanted names.Wanted
 	for _, e := range events {
 		wanted.AddEvent(e.Event)
@@ -51,7 +51,8 @@ func inSentences(v *visit, events []event) ([]event, error) {
 	known, err := v.Operator.Engine.Names.Look(v.ctx, wanted)
 	known = known.ReadBy(v.Operator.Actor)
 	for i, e := range events {
-		events[i].Who, events[i].Deed = known.Author(e.Author), known.Deed(e.Event)
+		events[i].Who = known.Author(e.Author)
+		events[i].Deed = known.Deed(e.Event)
 	}
 	return events, err
 }

@@ -25,7 +25,7 @@ type waitingCall struct {
 
 // askOnPage asks in the turn's stream. The request lasts only as long as that is open.
 func askOnPage(v *visit, send func(update)) engine.AskConsent {
-	return v.heldToApprovers(awaitClick(v, send), func(why string) { send(update{Calls: []string{why}}) })
+	return v.onlyFromApprovers(awaitClick(v, send), func(why string) { send(update{Calls: []string{why}}) })
 }
 
 func awaitClick(v *visit, send func(update)) engine.AskConsent {

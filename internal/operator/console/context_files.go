@@ -58,13 +58,13 @@ func (s section) attach(v *visit) error {
 	}
 	attached, err := v.Operator.Engine.Library.Attach(v.ctx, v.Operator.Actor, v.Operator.Team, item, uploads)
 	if err == nil {
-		err = leftOut(attached.Outcomes)
+		err = refusalOfLeftOutFiles(attached.Outcomes)
 	}
 	return s.finishEquipping(v, attached.Result, err)
 }
 
-// leftOut is a refusal that names each file which was not attached, or nil.
-func leftOut(outcomes []library.FileOutcome) error {
+// refusalOfLeftOutFiles is a refusal that names each file which was not attached, or nil.
+func refusalOfLeftOutFiles(outcomes []library.FileOutcome) error {
 	var sentences []string
 	for _, outcome := range outcomes {
 		if outcome.Refusal != "" {
@@ -108,7 +108,7 @@ func (s section) download(v *visit) error {
 		return err
 	}
 	v.attachment(file.Name, "application/octet-stream")
-	_, _ = v.w.Write(content) // the visitor has gone
+	_, _ = v.w.Write(content) // it fails only if the visitor has gone
 	return nil
 }
 

@@ -62,8 +62,8 @@ func markRun(removed, added []diffLine) {
 	}
 	addAll(&old, before[at:], false)
 	addAll(&fresh, before[at:], false)
-	spread(old, removed)
-	spread(fresh, added)
+	assignSpans(old, removed)
+	assignSpans(fresh, added)
 }
 
 // wordsOf puts each word on a line of its own, so that a diff of lines compares words.
@@ -76,8 +76,8 @@ func wordsOf(lines []diffLine) string {
 	return out.String()
 }
 
-// spread gives the words back to their lines, and joins neighbours that are marked alike.
-func spread(words []span, lines []diffLine) {
+// assignSpans gives the words back to their lines, and joins neighbours that are marked alike.
+func assignSpans(words []span, lines []diffLine) {
 	for i := range lines {
 		var spans []span
 		start, end := 0, 0

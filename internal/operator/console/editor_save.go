@@ -28,7 +28,7 @@ func (s section) save(v *visit) error {
 		return nil
 	}
 	if refusal.Is(err, refusal.Conflict) && !p.IsNew {
-		p.meetRival(v, current)
+		p.showConflict(v, current)
 	}
 	v.report(err)
 	return p.show(v)
@@ -47,9 +47,9 @@ func (p editorPage) store(v *visit, current library.Draft) error {
 	return v.finish(err, v.link(p.Path, saved.Item.Name), "saved")
 }
 
-// meetRival makes the page show what is stored, and its form save over that. A field that
+// showConflict makes the page show what is stored, and its form save over that. A field that
 // the visitor left alone takes the stored value, so that saving again does not undo it.
-func (p *editorPage) meetRival(v *visit, current library.Draft) {
+func (p *editorPage) showConflict(v *visit, current library.Draft) {
 	if current.ID == "" { // it is deleted, so the text can only become a new item
 		p.IsNew = true
 		p.Draft.ID = ""

@@ -54,23 +54,6 @@ func (s scope) Session(id string, below ...string) link {
 
 func (v *visit) link(segments ...string) link { return scope{v.Operator.Team}.Link(segments...) }
 
-// knownTeams returns those that are connected, have a library or are named in the configuration.
-func knownTeams(v *visit) ([]string, error) {
-	if !v.isOperator() {
-		return []string{v.Operator.Team}, nil
-	}
-	teams, err := v.Operator.Engine.Library.Teams(v.ctx)
-	for _, connected := range nameTeams(v).connected {
-		teams = append(teams, connected.ID)
-	}
-	for name := range v.Teams {
-		if team, err := v.Teams.Find(name); err == nil && !slices.Contains(teams, team) {
-			teams = append(teams, team)
-		}
-	}
-	return teams, err
-}
-
 // scopes has each of the teams once, in order.
 func scopes(teams []string) []scope {
 	var each []scope

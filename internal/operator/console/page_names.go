@@ -83,3 +83,20 @@ func (n pageNames) Sorted(teams []scope) []scope {
 	}
 	return slices.SortedStableFunc(slices.Values(teams), func(a, b scope) int { return cmp.Compare(key(a), key(b)) })
 }
+
+// knownTeams returns those that are connected, have a library or are named in the configuration.
+func knownTeams(v *visit) ([]string, error) {
+	if !v.isOperator() {
+		return []string{v.Operator.Team}, nil
+	}
+	teams, err := v.Operator.Engine.Library.Teams(v.ctx)
+	for _, connected := range nameTeams(v).connected {
+		teams = append(teams, connected.ID)
+	}
+	for name := range v.Teams {
+		if team, err := v.Teams.Find(name); err == nil && !slices.Contains(teams, team) {
+			teams = append(teams, team)
+		}
+	}
+	return teams, err
+}

@@ -34,9 +34,9 @@ func (v *visit) admitPerson(visitor access.Visitor) error {
 	return nil
 }
 
-// turnPersonAway ends the sign-in of someone who has lost their rights. One whose rights
+// refusePerson ends the sign-in of someone who has lost their rights. One whose rights
 // could not be looked up keeps it, but gets no page.
-func (v *visit) turnPersonAway(err error) {
+func (v *visit) refusePerson(err error) {
 	v.unconfirmed = true
 	if refused, ok := refusal.From(err); ok {
 		_ = endSignIn(v) // it has ended here, and the store is tried again later

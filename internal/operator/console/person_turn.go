@@ -79,9 +79,9 @@ func (v *visit) checkTrial(request engine.Request) error {
 	return err
 }
 
-// heldToApprovers lets a person decide only on the calls that they could decide in chat. A
+// onlyFromApprovers lets a person decide only on the calls that they could decide in chat. A
 // request can wait for hours, so an approval is checked again.
-func (v *visit) heldToApprovers(ask engine.AskConsent, onRefusal func(why string)) engine.AskConsent {
+func (v *visit) onlyFromApprovers(ask engine.AskConsent, onRefusal func(why string)) engine.AskConsent {
 	if v.isOperator() {
 		return ask
 	}

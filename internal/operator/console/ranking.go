@@ -80,13 +80,13 @@ func (r ranker) ranks(by usage.Dimension, blank string) (ranks []rank) {
 		ranks = append(ranks, row)
 	}
 	if by == usage.ByChannel || by == usage.ByUser {
-		r.tellApart(by, ranks)
+		r.addTeamToNamesakes(by, ranks)
 	}
 	return r.sorted(ranks)
 }
 
-// tellApart adds the team to a name that several teams have, as every workspace has #general.
-func (r ranker) tellApart(by usage.Dimension, ranks []rank) {
+// addTeamToNamesakes adds the team to a name that several teams have, as every workspace has #general.
+func (r ranker) addTeamToNamesakes(by usage.Dimension, ranks []rank) {
 	teamOf := map[string]string{}
 	for _, group := range usage.Summarize(r.rows, by, usage.ByTeam).Groups {
 		teamOf[group.Keys[0]] = group.Keys[1]

@@ -27,7 +27,7 @@ func identify(v *visit) {
 	switch {
 	case err == nil && holder.Visitor != nil:
 		if err := v.admitPerson(*holder.Visitor); err != nil {
-			v.turnPersonAway(err)
+			v.refusePerson(err)
 		}
 	case err == nil:
 		v.Operator.Actor = library.Actor{Author: holder.Who, Role: library.Operator}

@@ -85,7 +85,8 @@ func (m Message) stored(position int) []session.Message {
 	pieces := make([]session.Message, len(m.Content.Parts))
 	pieces[0] = whole
 	for i, part := range m.Content.Parts {
-		pieces[i].Role, pieces[i].ID = m.Role, partsID+strconv.Itoa(position)
+		pieces[i].Role = m.Role
+		pieces[i].ID = partsID + strconv.Itoa(position)
 		part.addTo(&pieces[i])
 	}
 	return pieces

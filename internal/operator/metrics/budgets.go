@@ -36,16 +36,17 @@ func (c budgetCollector) Collect(out chan<- prometheus.Metric) {
 	if err != nil {
 		return
 	}
-	fullest, nearlyUsed := map[[2]string]float64{}, map[[2]string]float64{}
+	type series struct{ kind, measure string }
+	fullest, nearlyUsed := map[series]float64{}, map[series]float64{}
 	for _, budget := range budgets {
-		labels := [2]string{string(budget.Holder.Kind), string(budget.Measure)}
+		labels := series{string(budget.Holder.Kind), string(budget.Measure)}
 		fullest[labels] = max(fullest[labels], budget.Share())
 		if budget.IsNearlyUsed() {
 			nearlyUsed[labels]++
 		}
 	}
 	for labels, share := range fullest {
-		out <- prometheus.MustNewConstMetric(c.fullest, prometheus.GaugeValue, share, labels[:]...)
-		out <- prometheus.MustNewConstMetric(c.nearlyUsed, prometheus.GaugeValue, nearlyUsed[labels], labels[:]...)
+		out <- prometheus.MustNewConstMetric(c.fullest, prometheus.GaugeValue, share, labels.kind, labels.measure)
+		out <- prometheus.MustNewConstMetric(c.nearlyUsed, prometheus.GaugeValue, nearlyUsed[labels], labels.kind, labels.measure)
 	}
 }

@@ -60,14 +60,8 @@ func (running chats) serve(c *call) error {
 	if t := body.Temperature; t != nil && (*t < 0 || *t > 2) || body.TopP < 0 || body.TopP > 1 {
 		return refusal.New(refusal.Invalid, "The temperature must be from 0 to 2, and topP from 0 to 1.")
 	}
-	// Once the stream is open, the status is 200.
-	for _, prompt := range body.Prompts {
-		if !c.Operator.Actor.Keyless {
-			break
-		}
-		if _, err := c.Operator.Engine.Manage.Exists(c.ctx, c.Operator.Actor, c.Operator.At(prompt.Session, "")); errors.Is(err, manage.ErrNeedsKey) {
-			return err
-		}
+	if err := c.refuseSessionsThatNeedKey(body.Prompts); err != nil {
+		return err
 	}
 	out := c.openStream()
 	defer out.leave()
@@ -76,6 +70,20 @@ func (running chats) serve(c *call) error {
 			c.answer(out, body, prompt)
 		} else {
 			c.fail(out, c.ctx.Err())
+		}
+	}
+	return nil
+}
+
+// refuseSessionsThatNeedKey must run before the stream opens, since the status is 200 from then on.
+func (c *call) refuseSessionsThatNeedKey(prompts []promptBody) error {
+	if !c.Operator.Actor.Keyless {
+		return nil
+	}
+	for _, prompt := range prompts {
+		_, err := c.Operator.Engine.Manage.Exists(c.ctx, c.Operator.Actor, c.Operator.At(prompt.Session, ""))
+		if errors.Is(err, manage.ErrNeedsKey) {
+			return err
 		}
 	}
 	return nil

@@ -93,7 +93,7 @@ func (k items) list(c *call) error {
 
 func (k items) names(c *call) error {
 	names, err := c.Operator.ItemNames(c.ctx, k.kind)
-	return reply(c, listed(names), err)
+	return reply(c, emptyIfNil(names), err)
 }
 
 func (k items) exists(c *call) error {

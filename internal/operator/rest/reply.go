@@ -22,8 +22,8 @@ type page[T any] struct {
 	Next  string `json:"next,omitempty"`
 }
 
-// listed keeps an empty list from being null.
-func listed[T any](list []T) []T {
+// emptyIfNil keeps an empty list from being null.
+func emptyIfNil[T any](list []T) []T {
 	if list == nil {
 		return []T{}
 	}
@@ -42,11 +42,15 @@ func reply[T any](c *call, value T, err error) error {
 	return err
 }
 
+type errorBody struct {
+	Error string `json:"error"`
+}
+
 func writeError(w http.ResponseWriter, status int, message string) {
 	if status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}
-	body, _ := json.Marshal(map[string]string{"error": message}) // strings always encode
+	body, _ := json.Marshal(errorBody{Error: message}) // strings always encode
 	write(w, status, jsonType, body)
 }
 

@@ -74,7 +74,7 @@ func (c *call) listSessions() error {
 
 func (c *call) sessionNames() error {
 	names, err := c.Operator.Engine.Manage.Names(c.ctx, c.Operator.Actor, manage.Query{Team: c.Operator.Team})
-	return reply(c, listed(names), err)
+	return reply(c, emptyIfNil(names), err)
 }
 
 func (c *call) sessionExists() error {
@@ -84,7 +84,7 @@ func (c *call) sessionExists() error {
 
 func (c *call) sessionThreads() error {
 	threads, err := c.Operator.Engine.Manage.Threads(c.ctx, c.Operator.Actor, c.session())
-	return reply(c, listed(threads), err)
+	return reply(c, emptyIfNil(threads), err)
 }
 
 func (c *call) getState() error {
