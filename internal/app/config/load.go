@@ -98,7 +98,7 @@ func (l *loader) flagEntries(flags map[string]string) []entry {
 		setting, path, ok := l.schema.byPath(written)
 		if !ok {
 			l.problems.unknown(at, l.schema.keysNear(written))
-		} else if value := tidy(flags[key]); value != "" {
+		} else if value := trimPasted(flags[key]); value != "" {
 			entries = append(entries, entry{origin: at, path: path, value: value, fromFile: setting.fromFile})
 		}
 	}

@@ -65,7 +65,7 @@ func (f fileServer) fill(server *MCPServer, x *expander) error {
 
 func (f fileServer) fillHTTP(server *MCPServer, address string, x *expander) error {
 	if server.URL == "" {
-		checked, err := checkForm("mcp-url", tidy(x.expand(address)))
+		checked, err := checkForm("mcp-url", trimPasted(x.expand(address)))
 		if err != nil {
 			return cmp.Or(x.err, fmt.Errorf("has a url that %w", err))
 		}

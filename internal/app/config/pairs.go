@@ -56,7 +56,7 @@ func parsePairs(source string) (Pairs, error) {
 		source = nextPair.ReplaceAllString(source, "\n$1")
 	}
 	for i, line := range strings.Split(source, "\n") {
-		line = tidy(line)
+		line = trimPasted(line)
 		if line == "" || line[0] == '#' {
 			continue
 		}
@@ -64,7 +64,7 @@ func parsePairs(source string) (Pairs, error) {
 		if groups == nil {
 			return "", fmt.Errorf("item %d must be NAME=value or Name: value", i+1)
 		}
-		values[groups[1]] = unwrap(tidy(groups[2]), `"'`)
+		values[groups[1]] = trimQuotes(trimPasted(groups[2]), `"'`)
 	}
 	return pairsOf(values), nil
 }

@@ -120,7 +120,8 @@ func (s schema) byVariable(name string) (found spelling, path []string, ok bool)
 			keys[i] = strings.ToLower(keys[i])
 		}
 		if length := len(strings.Join(keys, "")); length < shortest {
-			found, path = candidate, candidate.withKeys(keys)
+			found = candidate
+			path = candidate.withKeys(keys)
 			shortest = length
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"reflect"
 	"slices"
 	"strconv"
@@ -17,14 +16,14 @@ import (
 
 const curlyQuotes = "“”„‘’‚«»"
 
-// tidy undoes what copying from a document adds around a value: space,
+// trimPasted undoes what copying from a document adds around a value: space,
 // invisible characters and curly quotes.
-func tidy(value string) string {
+func trimPasted(value string) string {
 	blank := func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) }
-	return strings.TrimFunc(unwrap(strings.TrimFunc(value, blank), curlyQuotes), blank)
+	return strings.TrimFunc(trimQuotes(strings.TrimFunc(value, blank), curlyQuotes), blank)
 }
 
-func unwrap(value, quotes string) string {
+func trimQuotes(value, quotes string) string {
 	runes := []rune(value)
 	if last := len(runes) - 1; last > 0 && strings.ContainsRune(quotes, runes[0]) && strings.ContainsRune(quotes, runes[last]) {
 		return string(runes[1:last])
@@ -42,7 +41,7 @@ func assign(target reflect.Value, e entry, tag reflect.StructTag) error {
 		if err != nil {
 			return fmt.Errorf("the file it names: %w", err)
 		}
-		e.value = tidy(content)
+		e.value = trimPasted(content)
 		if e.value == "" {
 			return errors.New("the file it names is empty; put the value in it")
 		}
@@ -68,7 +67,7 @@ func parseList(target reflect.Value, e entry, tag reflect.StructTag) (err error)
 		items = strings.Split(e.value, ",")
 	}
 	for i, item := range items {
-		item = tidy(item)
+		item = trimPasted(item)
 		if item == "" {
 			continue
 		}
@@ -164,25 +163,3 @@ func parseInRange[T cmp.Ordered](value string, tag reflect.StructTag, read func(
 	}
 	return number, nil
 }
-
-// Secret is a string that fmt, slog and encoders show as "[redacted]". fmt
-// cannot call methods on unexported fields, so do not print a struct that
-// keeps a Secret in one.
-type Secret string
-
-// Reveal returns the value, for the client that needs it.
-func (s Secret) Reveal() string { return string(s) }
-
-// String tells only whether the secret is set.
-func (s Secret) String() string {
-	if s == "" {
-		return ""
-	}
-	return "[redacted]"
-}
-
-// Format redacts under every verb, including those that ignore String.
-func (s Secret) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, s.String()) }
-
-// MarshalText redacts in JSON, YAML and logs.
-func (s Secret) MarshalText() ([]byte, error) { return []byte(s.String()), nil }

@@ -176,9 +176,9 @@ func scalar(node ast.Node) (string, bool) {
 	case *ast.NullNode:
 		return "", true
 	case *ast.LiteralNode:
-		return tidy(n.Value.Value), true
+		return trimPasted(n.Value.Value), true
 	case *ast.StringNode, *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode, *ast.InfinityNode, *ast.NanNode:
-		return tidy(n.GetToken().Value), true
+		return trimPasted(n.GetToken().Value), true
 	}
 	return "", false
 }
