@@ -35,12 +35,16 @@ type importer struct {
 	// fileFolders has the folders in filesFolder that belong to a context.
 	fileFolders map[string]bool
 
-	// drafts wait for the next write. paths has the file of each, and bytes their size.
-	drafts []library.Draft
-	paths  []string
-	bytes  int
-	// filePaths has, for each draft, the paths of its uploads.
-	filePaths [][]string
+	// waiting are the items for the next write, and waitingBytes the size of their texts.
+	waiting      []waitingItem
+	waitingBytes int
+}
+
+// waitingItem is a draft with the files that it came from, which its report names.
+type waitingItem struct {
+	draft       library.Draft
+	path        string
+	uploadPaths []string
 }
 
 // Import stores what dir holds in the operator's team. dir is a Fabric configuration
@@ -130,11 +134,9 @@ func (i *importer) addItem(ctx context.Context, from source, filesDir string) (e
 			return err
 		}
 	}
-	i.filePaths = append(i.filePaths, filePaths)
-	i.drafts = append(i.drafts, draft)
-	i.paths = append(i.paths, from.path)
-	i.bytes += len(draft.Text)
-	if len(i.drafts) < batchItems && i.bytes < batchBytes && len(filePaths) == 0 { // uploads lapse, so they do not wait
+	i.waiting = append(i.waiting, waitingItem{draft: draft, path: from.path, uploadPaths: filePaths})
+	i.waitingBytes += len(draft.Text)
+	if len(i.waiting) < batchItems && i.waitingBytes < batchBytes && len(filePaths) == 0 { // uploads lapse, so they do not wait
 		return nil
 	}
 	return i.flush(ctx)
@@ -157,22 +159,24 @@ func decodeItem(kind library.Kind, content []byte) (body, description string, er
 
 // flush stores the waiting drafts in one write, and only then reports them.
 func (i *importer) flush(ctx context.Context) error {
-	batch := library.Batch{Drafts: i.drafts, Overwrite: i.Overwrite, DryRun: i.DryRun, Equip: i.Equip}
+	batch := library.Batch{Overwrite: i.Overwrite, DryRun: i.DryRun, Equip: i.Equip}
+	for _, item := range i.waiting {
+		batch.Drafts = append(batch.Drafts, item.draft)
+	}
 	results, err := i.operator.Engine.Library.Import(ctx, i.operator.Actor, i.operator.Team, batch)
 	if err != nil {
 		return err
 	}
 	for n, imported := range results {
-		status, note := describe(imported, i.drafts[n])
+		item := i.waiting[n]
+		status, note := describe(imported, item.draft)
 		note = strings.Trim(note+"; "+describeEquipment(imported), "; ")
 		note = strings.Trim(note+"; "+describeFiles(imported.Files), "; ")
-		i.Report(Result{i.paths[n], status, note})
-		i.reportFiles(i.filePaths[n], imported.Files.Outcomes)
+		i.Report(Result{item.path, status, note})
+		i.reportFiles(item.uploadPaths, imported.Files.Outcomes)
 	}
-	i.drafts = nil
-	i.paths = nil
-	i.filePaths = nil
-	i.bytes = 0
+	i.waiting = nil
+	i.waitingBytes = 0
 	return nil
 }
 
