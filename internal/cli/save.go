@@ -37,7 +37,7 @@ func newItemCommand(kind library.Kind) *cobra.Command {
 		cmd.AddCommand(newFileCommands()...)
 		cmd.AddCommand(newFeedbackCommand())
 		cmd.AddCommand(newCheckCommand(), newChecksCommand())
-		verbs = "set, check, checks, attach, detach, files, tools, audience and feedback"
+		verbs = "set, check, checks, attach, detach, erase, files, tools, audience and feedback"
 	}
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 {

@@ -10,7 +10,6 @@ import (
 	"github.com/parley/parley/internal/chat/gate"
 	"github.com/parley/parley/internal/chat/reply"
 	"github.com/parley/parley/internal/chat/schedule"
-	"github.com/parley/parley/internal/platform"
 	"github.com/parley/parley/internal/refusal"
 	"github.com/parley/parley/internal/session/locate"
 )
@@ -73,12 +72,11 @@ func (w *Worker) directPlaceOf(ctx context.Context, s schedule.Schedule) (place 
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	profile, err := adapter.Person(ctx, s.Place, s.Author.ID)
-	opener, canOpen := adapter.Adapter.(platform.DirectOpener)
-	if !canOpen || profile.Gone {
+	if adapter.DirectOpener == nil || profile.Gone {
 		return place, errNoDirectPlace
 	}
 	if err == nil {
-		place, err = opener.OpenDirect(ctx, s.Place, s.Author.ID)
+		place, err = adapter.DirectOpener.OpenDirect(ctx, s.Place, s.Author.ID)
 	}
 	if err != nil && !reply.IsRefused(err) {
 		return place, postponedBy(fmt.Errorf("open a direct conversation: %w", err))

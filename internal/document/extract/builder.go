@@ -59,18 +59,18 @@ func (b *Builder) Begin(kind Kind, title string) {
 	if title != "" {
 		marker = fmt.Sprintf("[%s %d: %s]", kind, b.numbers[kind]+1, title)
 	}
-	b.mark(kind, title, marker)
+	b.mark(kind, marker)
 }
 
 // Heading marks a heading as Markdown does.
 func (b *Builder) Heading(level int, title string) {
 	title = OneLine(title)
 	if title != "" {
-		b.mark(Heading, title, strings.Repeat("#", level)+" "+title)
+		b.mark(Heading, strings.Repeat("#", level)+" "+title)
 	}
 }
 
-func (b *Builder) mark(kind Kind, title, marker string) {
+func (b *Builder) mark(kind Kind, marker string) {
 	if b.full {
 		return
 	}

@@ -35,7 +35,7 @@ func placeDraft(v *visit, draft *schedule.Draft, typed string) error {
 // chooseApp gives a draft to an app that can post its runs. Of several in one workspace, only
 // some may be in a private channel.
 func chooseApp(ctx context.Context, v *visit, draft *schedule.Draft, place adapters.Place) (*platform.Adapter, error) {
-	var failure error = refusal.New(refusal.Forbidden, "You or the bot can no longer read that channel.")
+	failure := refusal.New(refusal.Forbidden, "You or the bot can no longer read that channel.")
 	for _, serving := range platform.Serving(v.Adapters, v.visitor.Platform, place.Workspace) {
 		adapter := platform.WithAbilities(serving)
 		err := draft.PostIn(ctx, adapter, place, v.visitor.Person.ID)

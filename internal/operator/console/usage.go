@@ -30,7 +30,7 @@ func (u usageView) Spans() []usage.Span {
 }
 
 // Shows reports whether a span is the view's.
-func (u usageView) Shows(span usage.Span) bool { return span.String() == u.Span.String() }
+func (u usageView) Shows(span usage.Span) bool { return span.String() == u.String() }
 
 // Month is the parameter that asks for the span, if that is a month.
 func (u usageView) Month() string { return monthParameter(u.Span) }

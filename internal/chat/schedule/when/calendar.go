@@ -24,7 +24,7 @@ type calendar struct {
 
 func (r Rule) calendar() (calendar, error) {
 	c := calendar{everyDays: r.EveryDays, firstDay: r.FirstDay}
-	parser := cron.NewParser(cronOptions).WithMaxSearchYears(searchYears)
+	parser := cron.MustNewParser(cronOptions).WithMaxSearchYears(searchYears)
 	for _, line := range r.Cron {
 		parsed, err := parser.Parse("TZ=UTC " + line)
 		if err != nil {
