@@ -169,8 +169,8 @@ func TestMentionsAreResolvedToNames(t *testing.T) {
 	b := newSender(t)
 	b.slack.AddGroup(fakeslack.Group{ID: "S1", Handle: "ops"})
 	b.slack.AddChannel(fakeslack.Channel{ID: "C1", Name: "merger", Private: true})
-	same(t, b.Resolve(t.Context(), general, "<@U0ADMIN> <@U9> <#C0RANDOM> <#C1> <!subteam^S1> <!subteam^S2|@dev> a<b>"),
-		"@admin @U9 #random #C1 @ops @dev a<b>")
+	same(t, b.Resolve(t.Context(), general, "<@U0ADMIN> <@U9> <#C0RANDOM> <#C1> <#C2|help> <!subteam^S1> <!subteam^S2|@dev> a<b>"),
+		"@admin @U9 #random #C1 #help @ops @dev a<b>")
 }
 
 func TestALinkGivesWhatReceiveWasGiven(t *testing.T) {

@@ -45,7 +45,7 @@ func spellOut(sequence, target, label string) string {
 		if label == "" {
 			return "<" + target + ">"
 		}
-		return "#" + label
+		return "<" + sequence + ">" // an audience needs the ID
 	case strings.HasPrefix(target, "!subteam^"):
 		return "<" + sequence + ">" // a grant needs the ID
 	case target == "!here", target == "!channel", target == "!everyone":

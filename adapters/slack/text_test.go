@@ -38,7 +38,7 @@ func TestTextIsAsThePersonTypedIt(t *testing.T) {
 		{"<https://a.test|https://a.test>", "https://a.test", false},
 		{"<https://a.test|Q&amp;A>", "[Q&A](https://a.test)", false},
 		{"<mailto:a@b.test|a@b.test> <tel:5550100|555-0100>", "a@b.test 555-0100", false},
-		{"<#C1|general> <#C2|> <#C3>", "#general <#C2> <#C3>", false},
+		{"<#C1|general> <#C2|> <#C3>", "<#C1|general> <#C2> <#C3>", false},
 		{"<!here> <!channel|channel> <!subteam^S1|@ops> <!subteam^S2>", "@here @channel <!subteam^S1|@ops> <!subteam^S2>", false},
 		{"<!date^1^{date}|1 January>", "1 January", false},
 		{"a < b", "a < b", false},

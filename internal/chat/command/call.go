@@ -3,6 +3,7 @@ package command
 import (
 	"cmp"
 	"context"
+	"regexp"
 
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/chat/access"
@@ -68,6 +69,18 @@ func (c *call) confirmChange(confirmation string) Result {
 // resolveMentions turns the platform's mentions in a text into names.
 func (c *call) resolveMentions(ctx context.Context, text string) string {
 	return c.request.Adapter.Resolve(ctx, c.at.Place, text)
+}
+
+// namedChannel matches a mention of a channel that comes with its name, as on Slack.
+var namedChannel = regexp.MustCompile(`<#[A-Z0-9]+\|([^<>]+)>`)
+
+// nameChannels puts such mentions back as they were typed, except in an audience, which needs their IDs.
+func (c *call) nameChannels() {
+	for name, value := range c.args {
+		if name != "who" {
+			c.args[name] = namedChannel.ReplaceAllString(value, "#$1")
+		}
+	}
 }
 
 // sessionInWords names what the session here covers.

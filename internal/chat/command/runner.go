@@ -135,6 +135,9 @@ func (r *Runner) attempt(ctx context.Context, request Request) (c *call, result 
 		if c.spec, c.args, err = commands.parse(request); err != nil {
 			return err
 		}
+		if request.Args == nil {
+			c.nameChannels()
+		}
 		if err := (shelves{r.Engine.Library}).authorize(ctx, c); err != nil {
 			return err
 		}

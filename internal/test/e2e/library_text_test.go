@@ -95,3 +95,17 @@ func TestALargeContextWorksAndIsNeverCut(t *testing.T) {
 		equal(t, "the text is as it was", o.stored("handbook") == large, true)
 	})
 }
+
+func TestAChannelIsNamedByPickingItFromTheList(t *testing.T) {
+	inEachOffice(t, func(t *testing.T, o office) {
+		o.start()
+		picked := o.people().linking(o.channel)
+		o.order("context set payroll Ask in " + picked)
+		equal(t, "the stored text", o.stored("payroll"), "Ask in "+picked)
+		has(t, o.order("context audience payroll "+picked), "now is for", o.channel.channel)
+		o.order("context audience payroll everyone")
+		has(t, o.bang(librarian, o.dm(librarian), "context audience payroll "+picked), "now is for", o.channel.channel)
+		o.order("context default payroll")
+		has(t, o.system(o.channel), "Ask in ")
+	})
+}
