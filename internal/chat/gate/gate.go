@@ -3,6 +3,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -118,6 +119,8 @@ func (g *Gate) RunCommand(ctx context.Context, request *command.Request, held *l
 	if err := g.admitCaller(ctx, request); err != nil {
 		return command.Result{}, err
 	}
+	// A version records its author's name, in a direct conversation too.
+	request.Caller.Name = cmp.Or(request.Caller.Name, request.Standing.PersonName)
 	request.Caller = g.Named(ctx, request.At.Place, request.Caller)
 	if held != nil {
 		request.Queued = true

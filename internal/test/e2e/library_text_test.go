@@ -109,3 +109,11 @@ func TestAChannelIsNamedByPickingItFromTheList(t *testing.T) {
 		has(t, o.system(o.channel), "Ask in ")
 	})
 }
+
+func TestAVersionFromADirectMessageNamesItsAuthor(t *testing.T) {
+	inEachOffice(t, func(t *testing.T, o office) {
+		o.start()
+		o.bang(librarian, o.dm(librarian), "context set lawyer Cite the clause.")
+		has(t, o.order("context history lawyer"), "by librarian")
+	})
+}
