@@ -20,10 +20,10 @@ const noticeYesIsNoConsent = "That approves nothing yet. To run the call, press 
 // waits now. The bare word is a question like any other while none waits. The worker checks
 // who wrote it, since that takes lookups. A bare yes may answer something else, so it does not
 // approve, but as a question it would withdraw the request. It is only told how to approve.
-func (in *Intake) readDecision(ctx context.Context, e *entry.Entry) error {
+func (in *Intake) readDecision(ctx context.Context, e *entry.Entry, intent *command.Intent) error {
 	approve, isDecision := command.Decides(e.Command)
 	var isYes bool
-	if e.Kind == entry.KindMessage && len(e.Message.Files) == 0 {
+	if e.Kind == entry.KindMessage && len(e.Message.Files) == 0 && intent == nil { // the words after !ask are always a question
 		approve, isDecision = command.BareDecision(e.Message.Text)
 		isYes = command.IsBareYes(e.Message.Text)
 	}

@@ -76,7 +76,7 @@ func (in *Intake) receive(ctx context.Context, message adapters.Message) error {
 	if overtaken, err := in.dropOvertaken(ctx, &e.Message); overtaken || err != nil {
 		return err
 	}
-	if err := in.readDecision(ctx, &e); err != nil {
+	if err := in.readDecision(ctx, &e, intent); err != nil {
 		return err
 	}
 	if intent != nil && intent.Unmutes {

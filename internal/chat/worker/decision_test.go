@@ -133,7 +133,7 @@ func TestABareYesKeepsTheRequestOpenAndIsToldHowToApprove(t *testing.T) {
 }
 
 func TestMoreThanABareYesIsANewQuestion(t *testing.T) {
-	for _, text := range []string{"yes, but use 2", "ok?", "do not", "thanks"} {
+	for _, text := range []string{"yes, but use 2", "ok?", "do not", "thanks", "!ask approve", "!ask yes"} {
 		atDesk(t, nil, func(t *testing.T, d *desk) {
 			_, thread := d.ask(calls(first), filed)
 			request := d.request()
