@@ -162,13 +162,16 @@ func describeFileChanges(c *call, item library.Item, version, earlier library.Ve
 	return "; " + markdown.Escape(changes)
 }
 
-func describeLostFiles(c *call, restored library.Result) string {
+func describeRestoredFiles(c *call, restored library.Result) (note string) {
+	if now := restored.Item; now.FilesDigest != restored.Was.FilesDigest {
+		note = " Its files went back too, so it has " + text.Count(now.FileCount, "file") + "."
+	}
 	if len(restored.LostFiles) == 0 {
-		return ""
+		return note
 	}
 	lost := text.Count(len(restored.LostFiles), "file")
 	if c.mayShow(restored.Item) {
 		lost = markdown.Escape(library.ListNames(restored.LostFiles))
 	}
-	return " It lacks " + lost + ", erased or dropped to make room for newer files."
+	return note + " It lacks " + lost + ", erased or dropped to make room for newer files."
 }

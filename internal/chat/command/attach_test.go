@@ -36,5 +36,7 @@ func TestFilesAreAttachedListedAndDetachedInChat(t *testing.T) {
 		asAdmin("context audience desk <#C9>")
 		d.lacks(strings.Join(r.Bot.Suggest(t.Context(), completion, "filename", 25), " "), "pay")
 		d.lacks(d.slash(rig.Colleague, rig.Channel, "context print desk"), "pay")
+
+		d.has(asAdmin("context rollback desk 1"), "files went back too, so it has 0 files")
 	})
 }

@@ -70,5 +70,5 @@ func (s shelves) rollback(ctx context.Context, c *call) (Result, error) {
 		return Result{}, err
 	}
 	restored, err := s.library.Rollback(ctx, c.actor(), c.at.Team, item, number)
-	return Result{Text: fmt.Sprintf("Restored version %d of %s as version %d.%s", number, markdown.Code(restored.Item.Name), restored.Item.Version, describeRollback(c, restored)+describeLostFiles(c, restored))}, err
+	return Result{Text: fmt.Sprintf("Restored version %d of %s as version %d.%s", number, markdown.Code(restored.Item.Name), restored.Item.Version, describeRollback(c, restored)+describeRestoredFiles(c, restored))}, err
 }
