@@ -130,10 +130,13 @@ func TestReadingAPDFCanBeCancelled(t *testing.T) {
 
 func BenchmarkPDFOf100Pages(b *testing.B) {
 	file := longPDF(b, 100)
+	began := time.Now()
 	mustRead(b, file)
+	first := time.Since(began)
 	for b.Loop() {
 		if read := mustRead(b, file); len(read.Parts) != 100 {
 			b.Fatalf("got %d pages", len(read.Parts))
 		}
 	}
+	b.ReportMetric(first.Seconds(), "first-s")
 }
