@@ -16,6 +16,7 @@ import (
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/adapters/internal/cache"
 	"github.com/parley/parley/adapters/internal/network"
+	"github.com/parley/parley/internal/platform"
 	"github.com/parley/parley/internal/platform/discordapp"
 )
 
@@ -48,6 +49,9 @@ type none struct{}
 // call makes one request to a path such as "/channels/1/messages". A nil body
 // sends none. Its errors hold no token and no URL.
 func call[T any](ctx context.Context, session *discordgo.Session, method, path string, body any) (result T, err error) {
+	if err := platform.CheckGuard(ctx); err != nil {
+		return result, err
+	}
 	contentType, content := "application/json", []byte(nil)
 	if message, ok := body.(messageBody); ok && len(message.files) > 0 {
 		contentType, content, err = message.multipart()

@@ -300,6 +300,28 @@ func TestASuccessorEditsWhatWasPosted(t *testing.T) {
 	}
 }
 
+func TestAPostThatLostItsSessionDoesNotEditTheSuccessorsMessage(t *testing.T) {
+	d := fakediscord.New(t)
+	d.DisableRates()
+	post := followUpAnswer(d)
+	post.Key, post.Text = "ref-0-0", "Withdrawn"
+	sent(t, sender(t, d.APIURL()), post)
+
+	lost, requests := errors.New("another worker has the session"), 0
+	frozen := platform.WithGuard(t.Context(), func() error {
+		requests++
+		if requests > 1 {
+			return lost
+		}
+		return nil
+	})
+	post.Text = "Approve?"
+	if _, err := sender(t, d.APIURL()).Send(frozen, post); !errors.Is(err, lost) {
+		t.Errorf("Send() = %v, want the guard's error", err)
+	}
+	expectSame(t, "thread", shownTexts(d.BotMessages(post.Place.Thread)), []string{"Withdrawn"})
+}
+
 func TestARepeatLeavesOtherRepliesAlone(t *testing.T) {
 	d := fakediscord.New(t)
 	a, earlier := sender(t, d.APIURL()), followUpAnswer(d)

@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/platform"
 	fakeslack "github.com/parley/parley/internal/test/fakes/slack"
 )
 
@@ -138,6 +139,25 @@ func TestARepeatEditsThePostWhoseResponseWasLost(t *testing.T) {
 				t.Errorf("replies %q, ID %s", got, id)
 			}
 		})
+	}
+}
+
+func TestARepeatThatLostItsSessionDuringTheSearchEditsNothing(t *testing.T) {
+	b := newSender(t)
+	post := b.ask(fakeslack.General, true)
+	post.Text = "Withdrawn"
+	b.send(post)
+
+	frozen := platform.WithGuard(t.Context(), func() error {
+		if b.slack.Calls("conversations.replies") > 0 {
+			return errors.New("another worker has the session")
+		}
+		return nil
+	})
+	post.Repeat, post.Text = true, "Approve?"
+	_, err := b.Send(frozen, post)
+	if got := b.replies(post.Place); err == nil || !slices.Equal(got, []string{"Withdrawn"}) {
+		t.Errorf("Send() = %v, and the replies are %q", err, got)
 	}
 }
 

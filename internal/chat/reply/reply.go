@@ -35,7 +35,7 @@ type Sender struct {
 
 // Owner is the job that a reply belongs to.
 type Owner interface {
-	// Check fails unless the job still holds its session. It precedes each call to the platform.
+	// Check fails unless the job still holds its session. It precedes each request to the platform.
 	Check(ctx context.Context) error
 	// Save stores the reply's Posted for a successor.
 	Save(ctx context.Context) error

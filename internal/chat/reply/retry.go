@@ -10,6 +10,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 
 	"github.com/parley/parley/adapters"
+	"github.com/parley/parley/internal/platform"
 	"github.com/parley/parley/internal/platform/pause"
 )
 
@@ -102,10 +103,8 @@ func (r *Reply) retry(ctx context.Context, try func() error) error {
 
 // call makes one call to the platform, if the lease is still held.
 func (r *Reply) call(ctx context.Context, call func(context.Context) error) error {
-	if r.owner != nil {
-		if err := r.owner.Check(ctx); err != nil {
-			return fmt.Errorf("%w: %w", errOwner, err)
-		}
+	if err := r.checkOwner(ctx); err != nil {
+		return err
 	}
 	calling, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
 	defer cancel()
@@ -116,7 +115,17 @@ func (r *Reply) call(ctx context.Context, call func(context.Context) error) erro
 		}
 		cancel()
 	})()
-	return call(calling)
+	return call(platform.WithGuard(calling, func() error { return r.checkOwner(ctx) }))
+}
+
+func (r *Reply) checkOwner(ctx context.Context) error {
+	if r.owner == nil {
+		return nil
+	}
+	if err := r.owner.Check(ctx); err != nil {
+		return fmt.Errorf("%w: %w", errOwner, err)
+	}
+	return nil
 }
 
 func (r *Reply) checkpoint(ctx context.Context) error {

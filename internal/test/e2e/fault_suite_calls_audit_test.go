@@ -65,6 +65,8 @@ type errandAudit struct {
 	// calls are the stored actions, by their arguments.
 	calls   map[callArguments]session.Action
 	effects map[string][]effect
+	// hasStaleRequest is set if a frozen process's edit has hidden how a request ended, which the limits allow.
+	hasStaleRequest bool
 }
 
 func (s *faultSuite) auditErrand(e *errand) {
@@ -77,7 +79,9 @@ func (s *faultSuite) auditErrand(e *errand) {
 	for _, turn := range a.view.Tail {
 		a.checkCalls(turn)
 	}
+	couldBeStale := a.mayBeStale
 	a.checkRequests()
+	a.hasStaleRequest = couldBeStale && !a.mayBeStale
 	for _, q := range e.questions {
 		a.checkEnded(q)
 		a.checkEffectsAreRecorded(q)
@@ -161,6 +165,10 @@ func endingsFor(action session.Action) []string {
 	return []string{"Approved"}
 }
 
+func (a errandAudit) showsWithdrawal(turn session.Turn) bool {
+	return strings.Contains(a.thread, "Withdrawn") || a.hasStaleRequest && strings.Contains(turn.Notice, "withdrawn")
+}
+
 // checkEnded wants an accepted question to be in one turn, and its answer or failure to be on screen.
 func (a errandAudit) checkEnded(q *question) {
 	record, err := outcome.Read(a.t.Context(), a.queue, q.key)
@@ -178,7 +186,7 @@ func (a errandAudit) checkEnded(q *question) {
 		a.counts.add("errands: answered", 1)
 	case strings.Contains(a.thread, "(ref "):
 		a.counts.add("errands: told of a failure", 1)
-	case len(turns) == 1 && turns[0].Outcome == session.Failed && strings.Contains(a.thread, "Withdrawn"):
+	case len(turns) == 1 && turns[0].Outcome == session.Failed && a.showsWithdrawal(turns[0]):
 		a.counts.add("errands: withdrawn", 1)
 	default:
 		a.report(lost, fmt.Sprintf("%s has the outcome %q and the turns %+v, and the thread shows %q", q.word, record.Outcome, turns, a.thread))
