@@ -62,3 +62,12 @@ func TestAWorkspacesToolsAreNotOfferedToTheOtherBotInASharedChannel(t *testing.T
 		equal(t, "whether "+app.App.BotName+" has the tools", isOffered, app == n.home)
 	}
 }
+
+func TestTheSettingTeamsGivesTwoAppsOneLibrary(t *testing.T) {
+	t.Parallel()
+	n := newNeighbours(t, onSQLite, siblingApp(), "PARLEY_TEAMS_ACME="+fakeslack.TeamID+","+siblingApp().TeamID)
+	n.tell(n.home, n.home.App.Admin, "!context set house Joint rules.")
+	n.tell(n.home, n.home.App.Admin, "!context default house team")
+	n.tell(n.away, n.both, "a question")
+	has(t, n.lastPrompt(), "Joint rules.")
+}
