@@ -76,8 +76,9 @@ func WithAbilities(adapter adapters.Adapter) *Adapter {
 	}
 }
 
-func ability[Ability any](adapter adapters.Adapter, fallback Ability) Ability {
-	if own, ok := adapter.(Ability); ok {
+// ability returns an adapter or an inbox as an Ability if it has that, and otherwise the fallback.
+func ability[Ability, Holder any](holder Holder, fallback Ability) Ability {
+	if own, ok := any(holder).(Ability); ok {
 		return own
 	}
 	return fallback

@@ -26,19 +26,12 @@ func InboxWithAbilities(inbox adapters.Inbox) *Inbox {
 	fallback := inboxDefaults{}
 	return &Inbox{
 		Inbox:       inbox,
-		Coordinator: inboxAbility[Coordinator](inbox, fallback),
-		Overhearer:  inboxAbility[Overhearer](inbox, fallback),
-		Previewer:   inboxAbility[Previewer](inbox, fallback),
-		Reviser:     inboxAbility[Reviser](inbox, fallback),
-		Commander:   inboxAbility[Commander](inbox, nil),
+		Coordinator: ability[Coordinator](inbox, fallback),
+		Overhearer:  ability[Overhearer](inbox, fallback),
+		Previewer:   ability[Previewer](inbox, fallback),
+		Reviser:     ability[Reviser](inbox, fallback),
+		Commander:   ability[Commander](inbox, nil),
 	}
-}
-
-func inboxAbility[Ability any](inbox adapters.Inbox, fallback Ability) Ability {
-	if own, ok := inbox.(Ability); ok {
-		return own
-	}
-	return fallback
 }
 
 type inboxDefaults struct{}

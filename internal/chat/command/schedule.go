@@ -12,9 +12,6 @@ import (
 	"github.com/parley/parley/internal/refusal"
 )
 
-// shownRuns is how many of the coming runs confirm that a time was read as it was meant.
-const shownRuns = 3
-
 type scheduleCommands struct {
 	book   schedule.Book
 	engine *engine.Engine
@@ -70,15 +67,11 @@ func callersZone(ctx context.Context, c *call) (zone, note string, err error) {
 
 // comingRuns has the rule, and the next runs of one that repeats.
 func comingRuns(s schedule.Schedule) string {
-	lines := []string{markdown.Escape(s.Rule.Describe()) + "."}
-	if !s.Rule.Repeats() {
-		return lines[0]
+	rule := markdown.Escape(s.Rule.Describe()) + "."
+	if times := s.Rule.ComingTimes(s.Settled); len(times) > 0 {
+		return rule + " The next runs:\n- " + strings.Join(times, "\n- ")
 	}
-	lines[0] += " The next runs:"
-	for _, run := range s.Rule.Upcoming(s.Settled, shownRuns) {
-		lines = append(lines, "- "+s.Rule.Format(run.At))
-	}
-	return strings.Join(lines, "\n")
+	return rule
 }
 
 func (h scheduleCommands) remove(ctx context.Context, c *call) (Result, error) {

@@ -15,9 +15,6 @@ import (
 	"github.com/parley/parley/internal/session/names"
 )
 
-// shownRuns is how many of the coming runs confirm that a time was read as it was meant.
-const shownRuns = 3
-
 // comingRuns is a rule in words, with its next runs if it repeats.
 type comingRuns struct {
 	Rule string
@@ -25,13 +22,7 @@ type comingRuns struct {
 }
 
 func runsAfter(rule when.Rule, after time.Time) *comingRuns {
-	coming := &comingRuns{Rule: rule.Describe()}
-	if rule.Repeats() {
-		for _, run := range rule.Upcoming(after, shownRuns) {
-			coming.Runs = append(coming.Runs, rule.Format(run.At))
-		}
-	}
-	return coming
+	return &comingRuns{Rule: rule.Describe(), Runs: rule.ComingTimes(after)}
 }
 
 // scheduleForm has what was typed, so that a refusal or a preview loses none of it.

@@ -17,6 +17,9 @@ import (
 	"github.com/prometheus/procfs"
 	goredis "github.com/redis/go-redis/v9"
 
+	"github.com/parley/parley/internal/app"
+	"github.com/parley/parley/internal/app/config"
+	"github.com/parley/parley/internal/store"
 	fakemodel "github.com/parley/parley/internal/test/fakes/model"
 	fakeredis "github.com/parley/parley/internal/test/fakes/redis"
 )
@@ -45,7 +48,7 @@ type bot struct {
 }
 
 // newBot starts no process, so that the store can be filled first.
-func newBot(b *testing.B, platform, store string) *bot {
+func newBot(b *testing.B, platform, storeName string) *bot {
 	b.Helper()
 	if os.Getenv(programVariable) == "" {
 		b.Skip("run scripts/bench, which builds the program and sets " + programVariable)
@@ -55,7 +58,7 @@ func newBot(b *testing.B, platform, store string) *bot {
 	p.model.Handle(func(call *fakemodel.Call) { p.answer(call, func() {}) })
 	p.environ = append(p.settings(), "PARLEY_LISTEN=127.0.0.1:0", "PARLEY_ADDRESS=off", "PARLEY_HOME="+b.TempDir(),
 		"OPENAI_BASE_URL="+p.model.URL(), "OPENAI_API_KEY="+fakemodel.Key, "OPENAI_MODEL="+fakemodel.Name)
-	if store == "redis" {
+	if storeName == "redis" {
 		url := fakeredis.Start(b).URL()
 		options, err := goredis.ParseURL(url)
 		p.must(err)
@@ -70,6 +73,15 @@ func (p *bot) must(err error) {
 	if err != nil {
 		p.b.Fatal(err)
 	}
+}
+
+// openBackend opens the bot's store. The caller closes it.
+func (p *bot) openBackend() store.Backend {
+	settings, err := config.Load(config.Sources{Environ: p.environ})
+	p.must(err)
+	backend, err := app.OpenBackend(p.b.Context(), settings)
+	p.must(err)
+	return backend
 }
 
 func (p *bot) command(arguments ...string) *exec.Cmd {

@@ -5,8 +5,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/parley/parley/internal/app"
-	"github.com/parley/parley/internal/app/config"
 	"github.com/parley/parley/internal/library"
 	"github.com/parley/parley/internal/session/locate"
 	fakemcp "github.com/parley/parley/internal/test/fakes/mcp"
@@ -44,10 +42,7 @@ func (p *bot) withTools() *bot { return p.withToolsOf(fakemcp.New(p.b, fakemcp.O
 func (p *bot) withToolsOf(server *fakemcp.Server) *bot {
 	ctx, operator := p.b.Context(), library.OperatorVia("cli")
 	p.environ = append(p.environ, server.Environ("TICKETS")...)
-	settings, err := config.Load(config.Sources{Environ: p.environ})
-	p.must(err)
-	backend, err := app.OpenBackend(ctx, settings)
-	p.must(err)
+	backend := p.openBackend()
 	defer func() { p.must(backend.Close()) }()
 	shelves, err := library.New(backend.Records(), nil)
 	p.must(err)

@@ -9,8 +9,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/parley/parley/internal/app"
-	"github.com/parley/parley/internal/app/config"
 	"github.com/parley/parley/internal/session"
 	"github.com/parley/parley/internal/session/locate"
 )
@@ -74,10 +72,7 @@ func compare(b *testing.B, prepare func(size int) (*bot, []string), small, large
 }
 
 func (p *bot) openSessions() *session.Store {
-	settings, err := config.Load(config.Sources{Environ: p.environ})
-	p.must(err)
-	backend, err := app.OpenBackend(p.b.Context(), settings)
-	p.must(err)
+	backend := p.openBackend()
 	p.b.Cleanup(func() { _ = backend.Close() })
 	return session.NewStore(backend)
 }

@@ -5,8 +5,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/parley/parley/internal/app"
-	"github.com/parley/parley/internal/app/config"
 	"github.com/parley/parley/internal/chat/schedule"
 	"github.com/parley/parley/internal/chat/schedule/when"
 	"github.com/parley/parley/internal/library"
@@ -34,10 +32,7 @@ func BenchmarkIdleSchedules(b *testing.B) {
 // withSchedules stores Slack schedules that run tomorrow. It comes before start.
 func (p *bot) withSchedules(count int) *bot {
 	ctx := p.b.Context()
-	settings, err := config.Load(config.Sources{Environ: p.environ})
-	p.must(err)
-	backend, err := app.OpenBackend(ctx, settings)
-	p.must(err)
+	backend := p.openBackend()
 	defer func() { p.must(backend.Close()) }()
 	shelves, err := library.New(backend.Records(), nil)
 	p.must(err)

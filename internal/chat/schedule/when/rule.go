@@ -65,6 +65,21 @@ func runAt(at time.Time, zone *time.Location) Run {
 	return Run{At: at.UTC(), Key: at.In(zone).Format(keyLayout)}
 }
 
+// shownRuns is how many of the coming runs confirm that a time was read as it was meant.
+const shownRuns = 3
+
+// ComingTimes returns in words the next runs of a rule that repeats. The description of
+// any other rule has its one time already.
+func (r Rule) ComingTimes(after time.Time) (times []string) {
+	if !r.Repeats() {
+		return nil
+	}
+	for _, run := range r.Upcoming(after, shownRuns) {
+		times = append(times, r.Format(run.At))
+	}
+	return times
+}
+
 // Upcoming returns the first runs that are later than after, at most count of them.
 func (r Rule) Upcoming(after time.Time, count int) []Run {
 	var runs []Run
