@@ -17,7 +17,8 @@ import (
 )
 
 // assemble builds the parts that serve one adapter.
-func assemble(config Config, adapter *platform.Adapter, wake func()) *connection {
+func assemble(config Config, adapter *platform.Adapter, pool *worker.Pool) *connection {
+	wake := pool.Wake
 	limits, manners := config.Limits, config.Manners
 	log := config.Logger.With("platform", adapter.Name())
 	if label := adapter.Label(); label != adapter.Name() {
@@ -45,7 +46,7 @@ func assemble(config Config, adapter *platform.Adapter, wake func()) *connection
 	guard.IsStopped = func() bool { return !c.canDeliver() }
 	c.intake = &intake.Intake{
 		Queue: entries, Gate: guard, History: editor, Replies: replies, Engine: config.Engine, Mutes: config.Runner.Mutes, Wake: wake, Log: log,
-		Consents:  consents,
+		Consents: consents, Submit: pool.Submit,
 		Following: func(channel string) intake.Following { return cmp.Or(manners.ChannelFollow[channel], manners.Follow) },
 	}
 	c.catchUp = &catchup.Watcher{Queue: entries, Inbox: c.intake, Records: records, Engine: config.Engine, Log: log}

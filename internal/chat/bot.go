@@ -55,7 +55,7 @@ func New(config Config) (*Bot, error) {
 	}
 	b := &Bot{
 		Adapters:    config.Adapters,
-		pool:        worker.NewPool(config.Engine.Leases, limits.Concurrency, config.Logger),
+		pool:        worker.NewPool(config.Backend.Queue(), config.Engine.Leases, limits.Concurrency, config.Logger),
 		drain:       limits.Drain,
 		storeHealth: storeHealth{backend: config.Backend, log: config.Logger},
 	}
@@ -64,7 +64,7 @@ func New(config Config) (*Bot, error) {
 		if err := b.checkRoomFor(able); err != nil {
 			return nil, fmt.Errorf("bot: %w", err)
 		}
-		c := assemble(config, able, b.pool.Wake)
+		c := assemble(config, able, b.pool)
 		b.connections = append(b.connections, c)
 		b.pool.Add(c.worker)
 		gates = append(gates, c.intake.Gate)

@@ -22,7 +22,6 @@ import (
 	"github.com/parley/parley/internal/session/manage"
 	"github.com/parley/parley/internal/session/names"
 	"github.com/parley/parley/internal/session/state"
-	"github.com/parley/parley/internal/store"
 	"github.com/parley/parley/internal/store/lease"
 	"github.com/parley/parley/internal/store/queue"
 	"github.com/parley/parley/internal/usage"
@@ -154,9 +153,6 @@ func (e *Engine) Hold(ctx context.Context, id string, do func(ctx context.Contex
 	}
 	return e.Leases.Hold(ctx, id, func(held *lease.Lease) error { return do(held.Context()) })
 }
-
-// Records returns the store's tables.
-func (e *Engine) Records() store.Records { return e.config.Backend.Records() }
 
 // Logger is where the engine logs.
 func (e *Engine) Logger() *slog.Logger { return e.config.Logger }

@@ -46,7 +46,7 @@ func (s *Store) CommitTurn(ctx context.Context, edit *Edit) (*View, error) {
 	}
 	return &View{
 		Address: edit.Address, Version: edit.Version + 1, Head: edit.Head, ThreadHead: edit.ThreadHead,
-		Length: edit.Length + 1, Tail: edit.Append, storedPick: edit.Head.pick(edit.Address.Session),
+		Length: edit.Length + 1, Tail: edit.Append, storedPick: edit.Head.pick(edit.Address.Session), edition: edit.edition,
 	}, nil
 }
 

@@ -10,7 +10,19 @@ import (
 	"github.com/parley/parley/internal/text"
 )
 
-func (t ThreadEdit) encode() (change store.ThreadChange, err error) {
+func newEdition() string { return rand.Text()[:16] }
+
+// keepsEdition reports whether the edit leaves as they are all the thread's turns before the last.
+func (e *Edit) keepsEdition() bool {
+	for position := range e.Replace {
+		if position != e.Length-1 {
+			return false
+		}
+	}
+	return e.edition != "" && !e.ClearSession && !e.ClearThread
+}
+
+func (t ThreadEdit) encode(edition string) (change store.ThreadChange, err error) {
 	change = store.ThreadChange{Name: t.Name, Replace: map[int]json.RawMessage{}}
 	for position, turn := range t.Replace {
 		change.Replace[position], err = text.JSON(turn)
@@ -18,7 +30,7 @@ func (t ThreadEdit) encode() (change store.ThreadChange, err error) {
 			return change, err
 		}
 	}
-	change.Head, err = text.JSON(t.Head)
+	change.Head, err = text.JSON(storedThread{t.Head, edition})
 	return change, err
 }
 
@@ -41,9 +53,16 @@ func (e *Edit) encode() (commit store.Commit, err error) {
 	if commit.Head, err = text.JSON(e.Head); err != nil {
 		return commit, err
 	}
-	own := ThreadEdit{Name: e.Address.Thread, Head: e.ThreadHead, Replace: e.Replace}
-	for _, thread := range append([]ThreadEdit{own}, e.Others...) {
-		change, err := thread.encode()
+	if !e.keepsEdition() {
+		e.edition = newEdition()
+	}
+	own, err := ThreadEdit{Name: e.Address.Thread, Head: e.ThreadHead, Replace: e.Replace}.encode(e.edition)
+	if err != nil {
+		return commit, err
+	}
+	commit.Threads = []store.ThreadChange{own}
+	for _, thread := range e.Others {
+		change, err := thread.encode(newEdition())
 		if err != nil {
 			return commit, err
 		}

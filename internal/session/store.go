@@ -42,6 +42,7 @@ type View struct {
 	Tail       []Turn // the last of them, oldest first
 	// storedPick is what the library has counted, however Head is changed.
 	storedPick library.CountedPick
+	edition    string // see storedThread
 }
 
 // LastAsked returns the latest turn of the tail that still has its question, and
@@ -57,25 +58,68 @@ func (v View) LastAsked() (*Turn, int) {
 
 // Read returns a view with up to tail turns. A missing session reads as empty.
 func (s *Store) Read(ctx context.Context, at Address, tail int) (View, error) {
-	if err := at.Check(); err != nil {
+	if tail <= newestTurns {
+		view, entries, err := s.readEncoded(ctx, at, tail)
+		if err == nil {
+			view.Tail, err = decodeTurns(entries)
+		}
+		return view, err
+	}
+	view, decoded, err := s.readWithCache(ctx, at, tail)
+	if err != nil {
 		return View{}, err
+	}
+	s.tails.put(at, decoded)
+	view.Tail = decoded.copies()
+	return view, nil
+}
+
+// readWithCache fetches only the newest turns, if the cache has the rest.
+func (s *Store) readWithCache(ctx context.Context, at Address, tail int) (View, decodedTail, error) {
+	known := s.tails.get(at)
+	if known.isWorthJoining() {
+		view, newest, err := s.readDecoded(ctx, at, newestTurns, known)
+		if err != nil {
+			return view, newest, err
+		}
+		if whole, joined := known.join(newest, tail); joined {
+			return view, whole, nil
+		}
+	}
+	return s.readDecoded(ctx, at, tail, known)
+}
+
+func (s *Store) readDecoded(ctx context.Context, at Address, tail int, known decodedTail) (view View, decoded decodedTail, err error) {
+	view, entries, err := s.readEncoded(ctx, at, tail)
+	if err == nil {
+		decoded, err = s.tails.decode(&view, entries, known)
+	}
+	return view, decoded, err
+}
+
+// readEncoded returns a view with no tail, and the entries for that.
+func (s *Store) readEncoded(ctx context.Context, at Address, tail int) (View, []json.RawMessage, error) {
+	if err := at.Check(); err != nil {
+		return View{}, nil, err
 	}
 	raw, err := s.raw.Read(ctx, at.Session, at.Thread, tail)
 	if err != nil {
-		return View{}, fmt.Errorf("read session: %w", err)
+		return View{}, nil, fmt.Errorf("read session: %w", err)
 	}
-	view := View{Address: at, Version: raw.Version, Length: raw.Length}
-	if view.Head, err = decodeHead(raw.Head); err != nil {
-		return View{}, err
+	head, err := decodeHead(raw.Head)
+	if err != nil {
+		return View{}, nil, err
 	}
-	view.storedPick = view.Head.pick(at.Session)
+	var thread storedThread
 	if raw.Thread != nil {
-		if err := json.Unmarshal(raw.Thread, &view.ThreadHead); err != nil {
-			return View{}, fmt.Errorf("decode thread: %w", err)
+		if err := json.Unmarshal(raw.Thread, &thread); err != nil {
+			return View{}, nil, fmt.Errorf("decode thread: %w", err)
 		}
 	}
-	view.Tail, err = s.tails.decode(at, raw.Tail)
-	return view, err
+	return View{
+		Address: at, Version: raw.Version, Head: head, ThreadHead: thread.Thread, Length: raw.Length,
+		storedPick: head.pick(at.Session), edition: thread.Edition,
+	}, raw.Tail, nil
 }
 
 // Range returns up to count turns of a thread, starting at position from.

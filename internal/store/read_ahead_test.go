@@ -28,10 +28,7 @@ func TestARecordThatWasReadAheadServesOnceAndBriefly(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		key := func(name string) store.Key { return store.Key{Table: "t", Name: name} }
 		records := &changingRecords{}
-		ctx, ahead := store.WithReadAhead(t.Context())
-		if err := ahead.Read(ctx, records, key("a"), key("b"), key("c")); err != nil {
-			t.Fatal(err)
-		}
+		ctx := store.WithReadAhead(t.Context(), []store.Key{key("a"), key("b"), key("c"), key("d")})
 		expect := func(what string, read int64, keys ...store.Key) {
 			t.Helper()
 			found, err := store.GetFresh(ctx, records, keys...)
@@ -40,6 +37,7 @@ func TestARecordThatWasReadAheadServesOnceAndBriefly(t *testing.T) {
 			}
 		}
 		expect("the first use", 1, key("a"))
+		expect("another that came with it", 1, key("d"))
 		expect("the second use", 2, key("a"))
 		expect("with a key that was not read ahead", 3, key("b"), key("z"))
 		expect("after the store was asked for it", 4, key("b"))

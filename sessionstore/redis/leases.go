@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	claimScript      = seekingScript("queue", "queue_claim")
+	claimScript      = seekingScript("queue", "claim", "queue_claim")
 	acquireScript    = seekingScript("queue", "queue_acquire")
 	renewScript      = seekingScript("queue", "queue_renew")
 	checkpointScript = seekingScript("queue", "queue_checkpoint")
@@ -25,19 +25,34 @@ func (q workQueue) Claim(ctx context.Context, claim queue.Claim) ([]queue.Lease,
 		return nil, nil
 	}
 	t := q.queueTag()
-	argv := args{claim.Token, claim.TTL.Microseconds(), claim.Max}
 	var keys []string
-	for _, lane := range slices.Compact(slices.Sorted(slices.Values(claim.Lanes))) {
+	for _, lane := range claim.Lanes {
 		keys = append(keys, t.named("due", lane))
+	}
+	r := q.runOnce(ctx, claimScript, t, keys, claimArgs(claim))
+	return result("claim", r, r.leases())
+}
+
+// claimArgs returns what claim.lua takes.
+func claimArgs(claim queue.Claim) args {
+	lanes := slices.Compact(slices.Sorted(slices.Values(claim.Lanes)))
+	argv := args{claim.Token, claim.TTL.Microseconds(), max(claim.Max, 0), len(lanes)}
+	for _, lane := range lanes {
 		argv = append(argv, lane)
 	}
-	r := q.runOnce(ctx, claimScript, t, keys, argv)
-	var leases []queue.Lease
+	return argv
+}
+
+// leases reads what claim.lua added, if it ran.
+func (r *reply) leases() (leases []queue.Lease) {
+	if !r.more() {
+		return nil
+	}
 	now := r.duration()
 	for r.more() {
 		leases = append(leases, r.lease(now))
 	}
-	return result("claim", r, leases)
+	return leases
 }
 
 func (q workQueue) Acquire(ctx context.Context, hold queue.Hold, ttl time.Duration) (bool, error) {

@@ -1,6 +1,7 @@
 package redis
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"math"
@@ -10,16 +11,19 @@ import (
 )
 
 var (
-	enqueueScript  = script("follow", "queue_enqueue")
+	enqueueScript  = script("follow", "enqueue", "queue_enqueue")
 	signalScript   = script("queue_signal")
 	noteScript     = script("queue_note")
 	statsScript    = script("queue_stats")
 	backlogsScript = seekingScript("queue", "queue_backlogs")
+
+	enqueueAndClaimScript = seekingScript("follow", "enqueue", "queue", "claim", "queue_enqueue_and_claim")
 )
 
-// admissions are the words that queue_enqueue.lua answers with.
+// admissions are the words that enqueue.lua answers with.
 var admissions = map[string]queue.Admission{
 	"accepted": queue.Accepted, "duplicate": queue.Duplicate, "session-full": queue.SessionFull, "queue-full": queue.QueueFull,
+	"withheld": queue.Withheld,
 }
 
 type workQueue struct{ database }
@@ -29,12 +33,29 @@ func (q workQueue) Enqueue(ctx context.Context, offer queue.Offer) (queue.Admiss
 }
 
 func (q workQueue) enqueue(ctx context.Context, offer queue.Offer, age time.Duration) (queue.Admission, error) {
-	t := q.queueTag()
-	keys := []string{
-		t.named("id", offer.Entry.ID), t.named("note", offer.Entry.ID), t.named("state", offer.Session), t.named("entries", offer.Session),
-		t.named("due", offer.Lane), t.key("sessions"), t.key("waiting"),
+	keys, argv := q.spellOffer(offer, age)
+	r := q.run(ctx, enqueueScript, keys, argv)
+	return result("enqueue", r, r.admission())
+}
+
+func (q workQueue) EnqueueAndClaim(ctx context.Context, offer queue.Offer, claim queue.Claim) (queue.Admission, []queue.Lease, error) {
+	keys, argv := q.spellOffer(offer, 0)
+	r := q.runOnce(ctx, enqueueAndClaimScript, q.queueTag(), keys, append(claimArgs(claim), argv...))
+	admission, leases := r.admission(), r.leases()
+	if r.err != nil {
+		return 0, nil, failed("enqueue", r.err)
 	}
-	argv := args{
+	return admission, leases, nil
+}
+
+// spellOffer returns what enqueue.lua takes.
+func (q workQueue) spellOffer(offer queue.Offer, age time.Duration) (keys []string, argv args) {
+	t := q.queueTag()
+	keys = []string{
+		t.named("id", offer.Entry.ID), t.named("note", offer.Entry.ID), t.named("state", offer.Session), t.named("entries", offer.Session),
+		t.named("due", offer.Lane), t.key("sessions"), t.key("waiting"), t.named("note", cmp.Or(offer.Unless, offer.Entry.ID)),
+	}
+	argv = args{
 		newID(), offer.Lane, offer.Session, offer.Entry.ID, []byte(offer.Entry.Payload),
 		offer.SessionDepth, offer.TotalDepth, queue.Memory.Milliseconds(), queue.OutcomeQueued, queue.OutcomeFull, age.Microseconds(),
 	}
@@ -42,12 +63,15 @@ func (q workQueue) enqueue(ctx context.Context, offer queue.Offer, age time.Dura
 		keys = append(keys, q.followKeys(*offer.Follow)...)
 		argv = append(argv, followArgs(*offer.Follow)...)
 	}
-	r := q.run(ctx, enqueueScript, keys, argv)
+	return keys, argv
+}
+
+func (r *reply) admission() queue.Admission {
 	admission, known := admissions[r.text()]
 	if !known {
 		r.fail(errCorrupt)
 	}
-	return result("enqueue", r, admission)
+	return admission
 }
 
 func (q workQueue) Signal(ctx context.Context, session, signal string) (bool, error) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 	"strings"
 
 	goredis "github.com/redis/go-redis/v9"
@@ -31,35 +30,41 @@ func (r *reply) record(name string) store.Record {
 }
 
 func (s records) Get(ctx context.Context, keys ...store.Key) ([]store.Record, error) {
-	names := map[string][]string{}
-	for _, key := range keys {
-		names[key.Table] = append(names[key.Table], key.Name)
-	}
 	pipe := s.client.Pipeline()
-	reads := map[string][]*goredis.SliceCmd{}
-	for table := range names {
-		for batch := range slices.Chunk(names[table], maxArguments) {
-			reads[table] = append(reads[table], pipe.HMGet(ctx, s.tag("table", table).key("records"), batch...))
-		}
-	}
+	reads := s.addRecordReads(ctx, pipe, keys)
 	if _, err := pipe.Exec(ctx); err != nil {
 		return nil, failed("get records", err)
 	}
-	replies := map[string]*reply{}
-	for table, batches := range reads {
-		r := &reply{}
-		for _, batch := range batches {
-			r.values = append(r.values, fields(batch).values...)
-		}
-		replies[table] = r
-	}
-	found := make([]store.Record, len(keys))
+	return recordsOf(keys, reads)
+}
+
+// addRecordReads adds one read to a pipeline for each run of keys in the same table.
+func (d database) addRecordReads(ctx context.Context, pipe goredis.Pipeliner, keys []store.Key) (reads []*goredis.SliceCmd) {
+	names := make([]string, 0, len(keys))
 	for i, key := range keys {
-		r := replies[key.Table]
-		found[i] = r.record(key.Name)
+		names = append(names, key.Name)
+		if i == len(keys)-1 || keys[i+1].Table != key.Table || len(names) == maxArguments {
+			reads = append(reads, pipe.HMGet(ctx, d.tag("table", key.Table).key("records"), names...))
+			names = names[len(names):]
+		}
+	}
+	return reads
+}
+
+// recordsOf takes the reads of addRecordReads once they are done.
+func recordsOf(keys []store.Key, reads []*goredis.SliceCmd) ([]store.Record, error) {
+	found := make([]store.Record, 0, len(keys))
+	for _, read := range reads {
+		r := fields(read)
+		for r.more() {
+			found = append(found, r.record(keys[len(found)].Name))
+		}
 		if r.err != nil {
 			return nil, failed("get records", r.err)
 		}
+	}
+	if len(found) != len(keys) {
+		return nil, failed("get records", errCorrupt)
 	}
 	return found, nil
 }

@@ -56,7 +56,27 @@ func newID() string { return rand.Text()[:16] }
 // run calls a script. Each returns a flat list of strings. Keys past maxKeys are
 // left out, so only a seekingScript may be given more.
 func (d database) run(ctx context.Context, s *goredis.Script, keys []string, argv args) *reply {
-	return replyTo(s.Run(ctx, d.client, keys[:min(len(keys), maxKeys)], packed(argv)...))
+	keys, argv = keys[:min(len(keys), maxKeys)], packed(argv)
+	if ahead := store.BeginReadAhead(ctx); ahead != nil {
+		call := d.runWithRecords(ctx, s, keys, argv, ahead)
+		// The server may not know the script yet, or be no master now. A call on its own mends both.
+		if _, refused := errors.AsType[goredis.Error](call.Err()); !refused {
+			return replyTo(call)
+		}
+	}
+	return replyTo(s.Run(ctx, d.client, keys, argv...))
+}
+
+// runWithRecords calls a script and fills ahead in one round trip.
+func (d database) runWithRecords(ctx context.Context, s *goredis.Script, keys []string, argv args, ahead *store.ReadAhead) *goredis.Cmd {
+	pipe := d.client.Pipeline()
+	call := s.EvalSha(ctx, pipe, keys, argv...)
+	reads := d.addRecordReads(ctx, pipe, ahead.Keys)
+	_, _ = pipe.Exec(ctx)                                       // each command has its own error
+	if found, err := recordsOf(ahead.Keys, reads); err == nil { // otherwise whoever needs one reads it
+		ahead.Fill(found)
+	}
+	return call
 }
 
 // runOnce calls a script that takes the key of a receipt before its other keys.

@@ -16,16 +16,18 @@ func (q fileQueue) Claim(ctx context.Context, claim queue.Claim) ([]queue.Lease,
 	if err != nil || idle {
 		return nil, err
 	}
-	return within(ctx, q.write, "claim", func(tx *transaction) (leases []queue.Lease) {
-		for _, due := range findDue(tx, claim.Lanes, claim.Max) {
-			lease := queue.Lease{Backlog: queue.Backlog{Session: due.session, Entries: readEntries(tx, due.session)}}
-			tx.row(`UPDATE backlogs SET token = ?1, claimed_by = ?1, due = ?2, attempts = attempts + 1 WHERE session = ?3
-				RETURNING lane, attempts, signal, checkpoint`, claim.Token, tx.after(claim.TTL), due.session).
-				into(&lease.Lane, &lease.Attempt, &lease.Signal, nullable(&lease.Checkpoint))
-			leases = append(leases, lease)
-		}
-		return leases
-	})
+	return within(ctx, q.write, "claim", func(tx *transaction) []queue.Lease { return claimDue(tx, claim) })
+}
+
+func claimDue(tx *transaction, claim queue.Claim) (leases []queue.Lease) {
+	for _, due := range findDue(tx, claim.Lanes, claim.Max) {
+		lease := queue.Lease{Backlog: queue.Backlog{Session: due.session, Entries: readEntries(tx, due.session)}}
+		tx.row(`UPDATE backlogs SET token = ?1, claimed_by = ?1, due = ?2, attempts = attempts + 1 WHERE session = ?3
+			RETURNING lane, attempts, signal, checkpoint`, claim.Token, tx.after(claim.TTL), due.session).
+			into(&lease.Lane, &lease.Attempt, &lease.Signal, nullable(&lease.Checkpoint))
+		leases = append(leases, lease)
+	}
+	return leases
 }
 
 type dueSession struct {

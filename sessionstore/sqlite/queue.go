@@ -15,27 +15,44 @@ func (q fileQueue) Enqueue(ctx context.Context, offer queue.Offer) (queue.Admiss
 }
 
 func (q fileQueue) enqueue(ctx context.Context, offer queue.Offer, age time.Duration) (queue.Admission, error) {
-	return within(ctx, q.write, "enqueue", func(tx *transaction) queue.Admission {
-		switch {
-		case one[bool](tx, `SELECT TRUE FROM outcomes WHERE id = ? AND expires > ?`, offer.Entry.ID, tx.now):
-			return queue.Duplicate
-		case one[int](tx, `SELECT depth FROM backlogs WHERE session = ?`, offer.Session) >= offer.SessionDepth:
-			remember(tx, offer.Entry.ID, queue.OutcomeFull)
-			return queue.SessionFull
-		case one[int](tx, `SELECT entries FROM totals WHERE id = 1`) >= offer.TotalDepth:
-			remember(tx, offer.Entry.ID, queue.OutcomeFull)
-			return queue.QueueFull
+	return within(ctx, q.write, "enqueue", func(tx *transaction) queue.Admission { return admit(tx, offer, age) })
+}
+
+func (q fileQueue) EnqueueAndClaim(ctx context.Context, offer queue.Offer, claim queue.Claim) (admission queue.Admission, leases []queue.Lease, err error) {
+	err = q.write(ctx, "enqueue", func(tx *transaction) {
+		leases = nil // the work may run again
+		if admission = admit(tx, offer, 0); admission == queue.Accepted {
+			leases = claimDue(tx, claim)
 		}
-		remember(tx, offer.Entry.ID, queue.OutcomeQueued)
-		tx.exec(`INSERT INTO backlogs (session, lane, due) VALUES (?1, ?2, ?3)
-			ON CONFLICT DO UPDATE SET lane = ?2, due = max(due, ?3) WHERE depth = 0`, offer.Session, offer.Lane, tx.now)
-		tx.exec(`INSERT INTO entries (session, id, enqueued, payload) VALUES (?, ?, ?, ?)`,
-			offer.Session, offer.Entry.ID, tx.after(-age), offer.Entry.Payload)
-		if offer.Follow != nil {
-			setFollow(tx, *offer.Follow)
-		}
-		return queue.Accepted
 	})
+	if err != nil {
+		return 0, nil, err
+	}
+	return admission, leases, nil
+}
+
+func admit(tx *transaction, offer queue.Offer, age time.Duration) queue.Admission {
+	switch {
+	case one[bool](tx, `SELECT TRUE FROM outcomes WHERE id = ? AND expires > ?`, offer.Entry.ID, tx.now):
+		return queue.Duplicate
+	case offer.Unless != "" && one[bool](tx, `SELECT TRUE FROM outcomes WHERE id = ? AND expires > ? AND is_note`, offer.Unless, tx.now):
+		return queue.Withheld
+	case one[int](tx, `SELECT depth FROM backlogs WHERE session = ?`, offer.Session) >= offer.SessionDepth:
+		remember(tx, offer.Entry.ID, queue.OutcomeFull)
+		return queue.SessionFull
+	case one[int](tx, `SELECT entries FROM totals WHERE id = 1`) >= offer.TotalDepth:
+		remember(tx, offer.Entry.ID, queue.OutcomeFull)
+		return queue.QueueFull
+	}
+	remember(tx, offer.Entry.ID, queue.OutcomeQueued)
+	tx.exec(`INSERT INTO backlogs (session, lane, due) VALUES (?1, ?2, ?3)
+		ON CONFLICT DO UPDATE SET lane = ?2, due = max(due, ?3) WHERE depth = 0`, offer.Session, offer.Lane, tx.now)
+	tx.exec(`INSERT INTO entries (session, id, enqueued, payload) VALUES (?, ?, ?, ?)`,
+		offer.Session, offer.Entry.ID, tx.after(-age), offer.Entry.Payload)
+	if offer.Follow != nil {
+		setFollow(tx, *offer.Follow)
+	}
+	return queue.Accepted
 }
 
 func remember(tx *transaction, id, outcome string) {

@@ -46,13 +46,19 @@ func (q *Queue) Locate(e Entry) locate.Location {
 	return q.Rules.Locate(q.Adapter.Name(), e.Message.Place, e.Message.InPlace)
 }
 
-// Put adds an entry to a session. With one that may open a thread, the bot begins to
-// follow its author there. An urgent entry is taken even if the queue is full.
+// Put adds an entry to a session, as Offer describes.
 func (q *Queue) Put(ctx context.Context, at locate.Location, e Entry, urgent bool) (queue.Admission, error) {
-	offer, err := q.offerOf(at, e)
+	offer, err := q.Offer(at, e, urgent)
 	if err != nil {
 		return 0, err
 	}
+	return q.Store.Enqueue(ctx, offer)
+}
+
+// Offer asks for an entry to be added to a session. With one that may open a thread, the bot
+// begins to follow its author there. An urgent entry is taken even if the queue is full.
+func (q *Queue) Offer(at locate.Location, e Entry, urgent bool) (queue.Offer, error) {
+	offer, err := q.offerOf(at, e)
 	if urgent {
 		offer.SessionDepth += urgentRoom
 		offer.TotalDepth += urgentRoom
@@ -60,7 +66,7 @@ func (q *Queue) Put(ctx context.Context, at locate.Location, e Entry, urgent boo
 	if e.MayOpenThread() && (at.Place.Thread != "" || at.Place.Direct) {
 		offer.Follow = new(q.encodeFollow(at, e.Message.Author.ID, e.Message.ID))
 	}
-	return q.Store.Enqueue(ctx, offer)
+	return offer, err
 }
 
 // offerOf puts an entry in this installation's lane, unless it names another.

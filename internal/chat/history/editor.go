@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"time"
 
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/chat/command"
@@ -34,6 +36,9 @@ type Editor struct {
 	Mutes  command.Mutes
 	// Wake tells the workers that there is an entry.
 	Wake func()
+
+	// lastRevised is when this instance last queued a revision that restarts a turn.
+	lastRevised atomic.Pointer[time.Time]
 }
 
 // Enqueue queues a change in one session, once for each id.
@@ -54,7 +59,18 @@ func (e *Editor) Enqueue(ctx context.Context, at locate.Location, id string, cha
 	if err := e.Queue.Store.Note(ctx, latestRevisionNote(at.Session), locate.MessageID(at.Platform, at.Place, id)); err != nil {
 		return fmt.Errorf("note a revision: %w", err)
 	}
+	e.lastRevised.Store(new(time.Now()))
 	return nil
+}
+
+// freshClaim is how long a claim stands in for a look at the queue. A revision that another instance
+// takes in that time is dealt with as if the platform had sent it that much later: after the turn.
+const freshClaim = 50 * time.Millisecond
+
+// MayBeRevisedSince is false for a claim that is fresh, if this instance has queued no revision since.
+func (e *Editor) MayBeRevisedSince(claimed time.Time) bool {
+	last := e.lastRevised.Load()
+	return time.Since(claimed) >= freshClaim || last != nil && !last.Before(claimed)
 }
 
 // latestRevisionNote is where the queue remembers the ID of a session's latest revision.

@@ -34,7 +34,9 @@ type Intake struct {
 	Following func(channel string) Following
 	// Wake tells the workers that there is an entry.
 	Wake func()
-	Log  *slog.Logger
+	// Submit enqueues. Once an accepted entry's start is called, the workers get to it.
+	Submit func(ctx context.Context, offer queue.Offer) (admission queue.Admission, start func(), err error)
+	Log    *slog.Logger
 
 	// listening ends when the bot begins to stop, and commandGrace runs from then.
 	listening    context.Context
@@ -73,10 +75,23 @@ func (in *Intake) receive(ctx context.Context, message adapters.Message) error {
 		in.noteNotAddressed(ctx, message, to)
 		return nil
 	}
-	if overtaken, err := in.dropOvertaken(ctx, &e.Message); overtaken || err != nil {
+	return in.take(ctx, message, e, intent)
+}
+
+// take queues the entry for a message to this bot, unless a change has overtaken it.
+func (in *Intake) take(ctx context.Context, message adapters.Message, e entry.Entry, intent *command.Intent) error {
+	if err := in.dropDeletedFiles(ctx, &e.Message); err != nil {
 		return err
 	}
 	if err := in.readDecision(ctx, &e, intent); err != nil {
+		return err
+	}
+	if intent == nil && in.isPlain(e) {
+		if settled, err := in.enqueueUnlessMarked(ctx, e); settled || err != nil {
+			return err
+		}
+	}
+	if overtaken, err := in.isOvertaken(ctx, message); overtaken || err != nil {
 		return err
 	}
 	if intent != nil && intent.Unmutes {
@@ -92,7 +107,12 @@ func (in *Intake) receive(ctx context.Context, message adapters.Message) error {
 	return err
 }
 
-// enqueue stores an entry, and shows its author that it was taken or that the queue is full.
+// isPlain reports whether enqueue would store nothing besides the entry.
+func (in *Intake) isPlain(e entry.Entry) bool {
+	return e.Kind == entry.KindMessage && len(e.Message.Files) == 0 && e.Message.Quoted == nil && !in.Queue.Adapter.HasSiblings()
+}
+
+// enqueue submits an entry, after noting what must be known of it in other places.
 func (in *Intake) enqueue(ctx context.Context, e entry.Entry, urgent bool) (queue.Admission, error) {
 	at := in.Queue.Locate(e)
 	if e.MayOpenThread() {
@@ -103,7 +123,16 @@ func (in *Intake) enqueue(ctx context.Context, e entry.Entry, urgent bool) (queu
 			return 0, err
 		}
 	}
-	admission, err := in.Queue.Put(ctx, at, e, urgent)
+	offer, err := in.Queue.Offer(at, e, urgent)
+	if err != nil {
+		return 0, err
+	}
+	return in.submit(ctx, at, e, offer)
+}
+
+// submit makes an entry's offer, and shows its author that it was taken or that the queue is full.
+func (in *Intake) submit(ctx context.Context, at locate.Location, e entry.Entry, offer queue.Offer) (queue.Admission, error) {
+	admission, start, err := in.Submit(ctx, offer)
 	if err != nil {
 		return 0, err
 	}
@@ -113,7 +142,7 @@ func (in *Intake) enqueue(ctx context.Context, e entry.Entry, urgent bool) (queu
 		if !e.Unposted {
 			in.acknowledgeSoon(id, e.Message)
 		}
-		in.Wake()
+		start()
 	case queue.SessionFull, queue.QueueFull:
 		in.Log.Warn("message refused: the queue is full", "message", id)
 		in.Engine.Observer.Outcome(at.Platform, queue.OutcomeFull)
@@ -121,7 +150,7 @@ func (in *Intake) enqueue(ctx context.Context, e entry.Entry, urgent bool) (queu
 		if e.Kind == entry.KindMessage { // it stays on screen
 			err = in.keepPosted(ctx, platform.Said{Message: e.Message})
 		}
-	case queue.Duplicate:
+	case queue.Duplicate, queue.Withheld:
 	}
 	return admission, err
 }

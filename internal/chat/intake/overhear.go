@@ -58,7 +58,10 @@ func (in *Intake) keepPosted(ctx context.Context, said platform.Said) error {
 	if said.Place.Thread == "" {
 		return nil
 	}
-	if overtaken, err := in.dropOvertaken(ctx, &said.Message); overtaken || err != nil {
+	if err := in.dropDeletedFiles(ctx, &said.Message); err != nil {
+		return err
+	}
+	if overtaken, err := in.isOvertaken(ctx, said.Message); overtaken || err != nil {
 		return err
 	}
 	return in.History.Keep(ctx, said)

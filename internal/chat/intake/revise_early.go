@@ -11,6 +11,7 @@ import (
 	"github.com/parley/parley/internal/chat/entry"
 	"github.com/parley/parley/internal/chat/history"
 	"github.com/parley/parley/internal/session"
+	"github.com/parley/parley/internal/store/queue"
 )
 
 // A change can arrive before the message that it changes. It then leaves a note in the
@@ -25,7 +26,7 @@ func editedNote(message string) string { return message + "/edited" }
 func deletedNote(key string) string { return key + "/deleted" }
 
 // earlyChangeNote marks a channel that is deleted or has an early edit. That is rare,
-// so an ordinary message costs one read, of this mark.
+// so an ordinary message looks only for this mark.
 func earlyChangeNote(channel string) string { return channel + "/early-change" }
 
 func (in *Intake) fileKey(workspace, id string) string {
@@ -62,12 +63,21 @@ func (in *Intake) receiveInPlaceOfOriginal(ctx context.Context, message adapters
 	return in.receive(ctx, message)
 }
 
-// dropOvertaken takes the files that are already deleted out of an arriving message. It
-// reports whether the message itself is out of date, or its channel is gone.
-func (in *Intake) dropOvertaken(ctx context.Context, message *adapters.Message) (overtaken bool, err error) {
-	if err := in.dropDeletedFiles(ctx, message); err != nil {
+// enqueueUnlessMarked has the queue look for the channel's mark as it takes a plain message, which
+// saves a round trip. If there is one, it stores nothing and reports false.
+func (in *Intake) enqueueUnlessMarked(ctx context.Context, e entry.Entry) (settled bool, err error) {
+	at := in.Queue.Locate(e)
+	offer, err := in.Queue.Offer(at, e, false)
+	if err != nil {
 		return false, err
 	}
+	offer.Unless = earlyChangeNote(at.Channel)
+	admission, err := in.submit(ctx, at, e, offer)
+	return admission != queue.Withheld, err
+}
+
+// isOvertaken reports whether an arriving message is out of date, or its channel is gone.
+func (in *Intake) isOvertaken(ctx context.Context, message adapters.Message) (bool, error) {
 	channel := in.locate(message.Place, true).Channel
 	if marked, err := in.Queue.Store.Outcome(ctx, earlyChangeNote(channel)); marked == "" {
 		return false, err
@@ -80,6 +90,7 @@ func (in *Intake) dropOvertaken(ctx context.Context, message *adapters.Message) 
 	return edited.After(message.Edited), err
 }
 
+// dropDeletedFiles takes the files that are already deleted out of an arriving message.
 func (in *Intake) dropDeletedFiles(ctx context.Context, message *adapters.Message) error {
 	var kept []adapters.File
 	for _, file := range message.Files {

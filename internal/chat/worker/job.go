@@ -13,7 +13,6 @@ import (
 	"github.com/parley/parley/internal/session"
 	"github.com/parley/parley/internal/session/locate"
 	"github.com/parley/parley/internal/session/outcome"
-	"github.com/parley/parley/internal/store"
 	"github.com/parley/parley/internal/store/lease"
 )
 
@@ -36,8 +35,6 @@ type job struct {
 	progress checkpoint
 	reply    *reply.Reply
 	thread   threadRead
-	// ahead holds the records that readAhead fetched in one round trip.
-	ahead *store.ReadAhead
 	// written is the session as the turn's commit left it, if known. It spares the delivery a read.
 	written *session.View
 	// wholeBatch is the batch from before a restore narrowed it, if one did.

@@ -5,18 +5,17 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/parley/parley/internal/chat/entry"
 	"github.com/parley/parley/internal/chat/reply"
 	"github.com/parley/parley/internal/chat/schedule"
 	"github.com/parley/parley/internal/store/lease"
+	"github.com/parley/parley/internal/store/queue"
 )
 
 const (
-	// An instance is woken by its own intake. It polls only for what others left:
+	// An instance claims what its own intake takes in. It polls only for what others left:
 	// lapsed leases, handovers and overflow.
 	pollInterval = 500 * time.Millisecond
 	claimBatch   = 64
@@ -25,26 +24,27 @@ const (
 
 // Pool claims sessions for an instance's workers, up to a number at once.
 type Pool struct {
-	workers     []*Worker
-	leases      *lease.Keeper
-	concurrency int
-	log         *slog.Logger
+	workers []*Worker
+	queue   queue.Queue
+	leases  *lease.Keeper
+	seats   seats
+	log     *slog.Logger
 
 	wake        chan struct{}
-	running     sync.WaitGroup
-	busy        atomic.Int64
 	queueIsDown bool
 }
 
-// NewPool returns a pool with no workers.
-func NewPool(leases *lease.Keeper, concurrency int, log *slog.Logger) *Pool {
-	return &Pool{leases: leases, concurrency: concurrency, log: log, wake: make(chan struct{}, 1)}
+// NewPool returns a pool with no workers. The keeper is of the same queue.
+func NewPool(q queue.Queue, leases *lease.Keeper, concurrency int, log *slog.Logger) *Pool {
+	p := &Pool{queue: q, leases: leases, log: log, wake: make(chan struct{}, 1)}
+	p.seats = seats{total: concurrency, onRoom: p.Wake}
+	return p
 }
 
 // Add gives the pool a platform's worker. It must come before Run.
 func (p *Pool) Add(w *Worker) {
 	book := schedule.Book{Records: w.Consents.Due.Records, Library: w.Engine.Library, Teams: w.Queue.Rules.Teams}
-	w.Runs = &entry.Runs{Queue: w.Queue, Book: book, AtOnce: min(max(p.concurrency/4, 1), entry.MaxRunsAtOnce)}
+	w.Runs = &entry.Runs{Queue: w.Queue, Book: book, AtOnce: min(max(p.seats.total/4, 1), entry.MaxRunsAtOnce)}
 	p.workers = append(p.workers, w)
 }
 
@@ -61,31 +61,30 @@ func (p *Pool) Wake() {
 func (p *Pool) Run(ctx context.Context, drain time.Duration) {
 	work, handOver := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer handOver(nil)
+	p.seats.open(ctx, work)
 	poll := time.NewTicker(pollInterval)
 	defer poll.Stop()
 	for ctx.Err() == nil {
-		p.claim(work)
+		p.claim()
 		select {
 		case <-ctx.Done():
 		case <-p.wake:
 		case <-poll.C:
 		}
 	}
-	p.log.Info("stopping", "running_turns", p.busy.Load(), "drain", drain)
+	p.log.Info("stopping", "running_turns", p.seats.countTaken(), "drain", drain)
 	deadline := time.AfterFunc(drain, func() { handOver(reply.ErrHandover) })
 	defer deadline.Stop()
-	p.running.Wait()
+	p.seats.waitUntilFree()
 }
 
-func (p *Pool) claim(work context.Context) {
-	byLane := map[string]*Worker{}
-	for _, w := range p.workers {
-		for _, lane := range w.lanes() {
-			byLane[lane] = w
-		}
+func (p *Pool) claim() {
+	byLane := p.workersByLane()
+	if len(byLane) == 0 {
+		return
 	}
-	room := min(p.concurrency-int(p.busy.Load()), claimBatch)
-	if room <= 0 || len(byLane) == 0 {
+	work, room := p.seats.take(claimBatch)
+	if room == 0 {
 		return
 	}
 	// Stopping does not cut a claim short: its leases would have to run out.
@@ -93,19 +92,52 @@ func (p *Pool) claim(work context.Context) {
 	defer cancel()
 	leases, err := p.leases.Claim(ctx, work, slices.Collect(maps.Keys(byLane)), room)
 	p.logOutage(err)
+	p.seats.free(room - len(leases))
 	for _, held := range leases {
-		p.busy.Add(1)
-		p.running.Go(func() {
-			more := byLane[held.Claimed.Lane].work(held)
-			stillBusy := int(p.busy.Add(-1))
-			if wasFull := stillBusy == p.concurrency-1; more || wasFull {
-				p.Wake()
-			}
-		})
+		go p.serve(byLane[held.Claimed.Lane], held)
 	}
 	if len(leases) == room {
 		p.Wake()
 	}
+}
+
+// Submit enqueues an entry. If the pool has room, it claims the session that has been due the longest in
+// the same call, and that is mostly the entry's own. The caller must call start if the entry is accepted.
+func (p *Pool) Submit(ctx context.Context, offer queue.Offer) (admission queue.Admission, start func(), err error) {
+	work, room := p.seats.take(1)
+	if room == 0 {
+		admission, err = p.queue.Enqueue(ctx, offer)
+		return admission, p.Wake, err
+	}
+	byLane := p.workersByLane()
+	admission, leases, err := p.leases.EnqueueAndClaim(ctx, work, offer, slices.Collect(maps.Keys(byLane)))
+	if len(leases) == 0 {
+		p.seats.free(1)
+		return admission, p.Wake, err
+	}
+	held := leases[0]
+	if held.Claimed.Session != offer.Session {
+		p.Wake()
+	}
+	return admission, func() { go p.serve(byLane[held.Claimed.Lane], held) }, nil
+}
+
+// serve has a worker do a claimed session's next job, and then frees its seat.
+func (p *Pool) serve(w *Worker, held *lease.Lease) {
+	defer p.seats.free(1)
+	if more := w.work(held); more {
+		p.Wake()
+	}
+}
+
+func (p *Pool) workersByLane() map[string]*Worker {
+	byLane := map[string]*Worker{}
+	for _, w := range p.workers {
+		for _, lane := range w.lanes() {
+			byLane[lane] = w
+		}
+	}
+	return byLane
 }
 
 // logOutage logs an outage of the queue once, and its end.

@@ -49,6 +49,9 @@ func (j *job) newThreadReader() *threadReader {
 
 // checkUnrevised returns errRevised if a revision has been queued since the session was claimed.
 func (w *Worker) checkUnrevised(ctx context.Context, held *lease.Lease) error {
+	if !w.History.MayBeRevisedSince(held.Began) {
+		return nil
+	}
 	revised, err := w.History.IsRevisedSince(ctx, held.Claimed.Backlog)
 	if revised {
 		return errRevised

@@ -36,9 +36,7 @@ func (j *job) runTurn(ctx context.Context) (ending, error) {
 	} else if muted {
 		return j.end(outcome.NotAddressed), j.keepUnanswered(ctx)
 	}
-	var running context.Context
-	running, j.ahead = store.WithReadAhead(ctx)
-	stored, err := j.worker.Engine.Run(running, engine.Turn{
+	stored, err := j.worker.Engine.Run(store.WithReadAhead(ctx, j.keysToReadAhead()), engine.Turn{
 		At: j.at.Address, ID: j.reply.Ref, Lease: j.held,
 		Recorded: j.progress.Recorded, OnRecord: j.noteRecorded, Restored: j.anchor.Restored,
 		Renew: j.Save, Prepare: j.prepareTurn, Answer: j.answer,
@@ -80,9 +78,6 @@ func (j *job) prepareTurn(ctx context.Context, view session.View) (wrote bool, e
 	j.reply.NoFinalTextWasStored()
 	if answered, err := j.answeredSinceBackup(ctx); answered || err != nil {
 		return false, cmp.Or(err, errAnswered)
-	}
-	if err := j.readAhead(ctx, &view); err != nil {
-		return false, err
 	}
 	if forgotten, err := j.dropForgotten(ctx); forgotten || j.anchor.Withdrawn || err != nil {
 		return false, cmp.Or(err, errWithdrawn)

@@ -8,7 +8,9 @@ import (
 
 	"github.com/parley/parley/internal/chat/reply"
 	"github.com/parley/parley/internal/session"
+	"github.com/parley/parley/internal/session/forget"
 	"github.com/parley/parley/internal/session/outcome"
+	"github.com/parley/parley/internal/store"
 )
 
 // finishTurn delivers a stored turn, and records how that went.
@@ -22,6 +24,7 @@ func (j *job) finishTurn(ctx context.Context, turn session.Turn) (ending, error)
 			return ending{}, err
 		}
 	}
+	ctx = store.WithReadAhead(ctx, forget.KeysToLook(j.at, turn.Given())) // for ForgetLate
 	if len(turn.Output()) > 0 {
 		// A failure is only logged, since the queue knows the messages for a while too.
 		messages, file := j.replies()

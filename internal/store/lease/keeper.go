@@ -52,11 +52,22 @@ func (k *Keeper) Claim(ctx, work context.Context, lanes []string, limit int) ([]
 	if err != nil {
 		return nil, fmt.Errorf("claim sessions: %w", err)
 	}
+	return k.keepAll(work, claimed, token, asked), nil
+}
+
+// EnqueueAndClaim offers an entry and, if that is accepted, claims one session as Claim does.
+func (k *Keeper) EnqueueAndClaim(ctx, work context.Context, offer queue.Offer, lanes []string) (queue.Admission, []*Lease, error) {
+	token, asked := rand.Text(), time.Now()
+	admission, claimed, err := k.queue.EnqueueAndClaim(ctx, offer, queue.Claim{Lanes: lanes, Token: token, TTL: k.ttl, Max: 1})
+	return admission, k.keepAll(work, claimed, token, asked), err
+}
+
+func (k *Keeper) keepAll(work context.Context, claimed []queue.Lease, token string, asked time.Time) []*Lease {
 	leases := make([]*Lease, len(claimed))
 	for i, claim := range claimed {
 		leases[i] = k.keep(work, claim, token, asked)
 	}
-	return leases, nil
+	return leases
 }
 
 // Hold runs do with the session's lease. Callers in one process are served in order,
@@ -115,7 +126,7 @@ func (k *Keeper) Acquire(ctx context.Context, session string) (*Lease, error) {
 }
 
 func (k *Keeper) keep(ctx context.Context, claim queue.Lease, token string, asked time.Time) *Lease {
-	l := &Lease{Claimed: claim, keeper: k, hold: queue.Hold{Session: claim.Session, Token: token}, renewed: asked, signal: claim.Signal}
+	l := &Lease{Claimed: claim, Began: asked, keeper: k, hold: queue.Hold{Session: claim.Session, Token: token}, renewed: asked, signal: claim.Signal}
 	l.ctx, l.cancel = context.WithCancelCause(ctx)
 	k.mu.Lock()
 	defer k.mu.Unlock()

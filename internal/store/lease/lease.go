@@ -16,6 +16,8 @@ var errEnded = errors.New("lease ended")
 type Lease struct {
 	// Claimed is the session's backlog when the lease began.
 	Claimed queue.Lease
+	// Began is when the lease was asked for, so Claimed is no older than that.
+	Began time.Time
 
 	keeper *Keeper
 	hold   queue.Hold

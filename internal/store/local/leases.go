@@ -37,6 +37,15 @@ func (q *memoryQueue) Claim(_ context.Context, claim queue.Claim) (leases []queu
 	return leases, nil
 }
 
+func (q *memoryQueue) EnqueueAndClaim(ctx context.Context, offer queue.Offer, claim queue.Claim) (queue.Admission, []queue.Lease, error) {
+	admission, err := q.Enqueue(ctx, offer)
+	if admission != queue.Accepted {
+		return admission, nil, err
+	}
+	leases, err := q.Claim(ctx, claim)
+	return admission, leases, err
+}
+
 func byDue(a, b *backlog) int {
 	return cmp.Or(a.due.Compare(b.due), cmp.Compare(a.sequence, b.sequence))
 }

@@ -56,6 +56,9 @@ func (q *memoryQueue) Enqueue(_ context.Context, offer queue.Offer) (queue.Admis
 	if _, known := q.outcomes.get(id); known {
 		return queue.Duplicate, nil
 	}
+	if unless, _ := q.outcomes.get(offer.Unless); unless.isNote && offer.Unless != "" {
+		return queue.Withheld, nil
+	}
 	b := q.backlog(offer.Session)
 	if len(b.entries) >= offer.SessionDepth {
 		q.remember(id, queue.OutcomeFull)

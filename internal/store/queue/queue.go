@@ -42,6 +42,9 @@ type Queue interface {
 	// Claim leases sessions that have entries and are neither leased nor
 	// delayed, longest due first. It does not block.
 	Claim(ctx context.Context, claim Claim) ([]Lease, error)
+	// EnqueueAndClaim is Enqueue and then, if the entry is accepted, Claim. It costs one
+	// round trip or one write, and another call may come between the two.
+	EnqueueAndClaim(ctx context.Context, offer Offer, claim Claim) (Admission, []Lease, error)
 	// Acquire leases one session, with or without entries, unless a live lease
 	// of another token has it. It counts no attempt and keeps the checkpoint
 	// and any delay.
@@ -107,6 +110,8 @@ type Offer struct {
 	Follow       *Follow // stored with the entry, and only if that is accepted
 	SessionDepth int     // refuse if the session already has this many entries
 	TotalDepth   int     // refuse if the queue already has this many
+	// Unless, if set, is the ID of a note. While there is one, a new entry is Withheld.
+	Unless string
 }
 
 // Admission is the answer to an Offer.
@@ -118,6 +123,8 @@ const (
 	Duplicate
 	SessionFull
 	QueueFull
+	// Withheld leaves no trace, so the entry can be offered again.
+	Withheld
 )
 
 // Claim asks for up to Max sessions.

@@ -136,6 +136,13 @@ func (l *link) Claim(ctx context.Context, claim queue.Claim) ([]queue.Lease, err
 	return l.Queue.Claim(ctx, claim)
 }
 
+func (l *link) EnqueueAndClaim(ctx context.Context, offer queue.Offer, claim queue.Claim) (queue.Admission, []queue.Lease, error) {
+	if l.down.Load() {
+		claim.Max = 0 // as with Enqueue, the entry is still taken
+	}
+	return l.Queue.EnqueueAndClaim(ctx, offer, claim)
+}
+
 func (l *link) Renew(ctx context.Context, holds []queue.Hold, ttl time.Duration) ([]queue.Status, error) {
 	if l.down.Load() {
 		return nil, errDown

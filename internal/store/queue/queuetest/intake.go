@@ -121,6 +121,21 @@ func notes(d *driver) {
 	d.enqueue(offer("a", "m1"), queue.Duplicate)
 }
 
+func noteWithholds(d *driver) {
+	unlessMarked := func(id string) queue.Offer {
+		o := offer("a", id)
+		o.Unless = "mark"
+		return o
+	}
+	d.enqueue(unlessMarked("m1"), queue.Accepted)
+	d.ok(d.q.Note(d.Context(), "mark", "yes"))
+	d.enqueue(unlessMarked("m1"), queue.Duplicate)
+	d.enqueue(unlessMarked("m2"), queue.Withheld)
+	equal(d, "outcome of a withheld entry", d.outcome("m2"), "")
+	d.depth(1, 1)
+	d.enqueue(offer("a", "m2"), queue.Accepted)
+}
+
 func statsFollowEntries(d *driver) {
 	d.add("a", "old")
 	d.outlast(brief)

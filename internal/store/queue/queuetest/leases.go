@@ -206,3 +206,27 @@ func acquiredLeaseExpires(d *driver) {
 	equal(d, "attempt", lease.Attempt, 1)
 	d.lost(hold, "m1")
 }
+
+func enqueueAndClaim(d *driver) {
+	both := func(o queue.Offer, most int, want queue.Admission, sessions ...string) []queue.Lease {
+		d.Helper()
+		claim := queue.Claim{Lanes: []string{"other", lane}, Token: "by " + o.Entry.ID, TTL: long, Max: most}
+		admission, leases, err := d.q.EnqueueAndClaim(d.Context(), o, claim)
+		d.ok(err)
+		equal(d, "admission of "+o.Entry.ID, admission, want)
+		equal(d, "sessions claimed with "+o.Entry.ID, sessionsOf(leases), sessions)
+		return leases
+	}
+	first := offer("a", "m1")
+	first.Follow = new(follow(lane, "thread", `1`))
+	leases := both(first, 1, queue.Accepted, "a")
+	equal(d, "lease", leases[0], queue.Lease{Attempt: 1, Backlog: queue.Backlog{Lane: lane, Session: "a", Entries: []queue.Entry{first.Entry}}})
+	equal(d, "follow", string(d.followed("thread")), `1`)
+	both(offer("a", "m2"), 1, queue.Accepted) // its session is leased
+	both(offer("b", "m3"), 0, queue.Accepted)
+	both(offer("b", "m3"), 1, queue.Duplicate)
+	d.outlast(0)
+	both(offer("c", "m4"), 1, queue.Accepted, "b") // which has been due for longer
+	d.take("c", long)
+	d.finish(queue.Hold{Session: "a", Token: "by m1"}, "m1")
+}

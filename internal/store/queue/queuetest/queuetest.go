@@ -23,6 +23,7 @@ func Run(t *testing.T, open func(t *testing.T) queue.Queue) {
 		{"a full session refuses and remembers", fullSession},
 		{"a full queue refuses and remembers", fullQueue},
 		{"notes stay apart from entries", notes},
+		{"a note withholds an entry", noteWithholds},
 		{"stats follow the entries", statsFollowEntries},
 		{"listing sessions leases nothing", listingLeasesNothing},
 
@@ -31,6 +32,7 @@ func Run(t *testing.T, open func(t *testing.T) queue.Queue) {
 		{"a release can move a session to another lane", releaseMovesLane},
 		{"a release moves no session without entries", releaseMovesNoEmptySession},
 		{"a claim takes the longest due first", claimLongestDueFirst},
+		{"an accepted entry can bring a claim", enqueueAndClaim},
 		{"a leased session is not claimed", leasedIsNotClaimed},
 		{"a successor inherits an expired lease", successorInherits},
 		{"an expired lease holds until it is taken", expiredLeaseHolds},

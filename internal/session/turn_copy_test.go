@@ -7,21 +7,6 @@ import (
 	"time"
 )
 
-func TestACachedTailFollowsTheStoredBytes(t *testing.T) {
-	cache := newTailCache()
-	at := Address{Session: "s"}
-	for _, want := range [][]string{{"a", "b"}, {"b", "c"}, {"b", "edited"}, {"b", "b"}} {
-		var entries []json.RawMessage
-		for _, notice := range want {
-			entries = append(entries, json.RawMessage(`{"id":"same","notice":"`+notice+`"}`))
-		}
-		turns, err := cache.decode(at, entries)
-		if err != nil || len(turns) != 2 || turns[0].Notice != want[0] || turns[1].Notice != want[1] {
-			t.Errorf("got %+v, %v; want the notices %v", turns, err, want)
-		}
-	}
-}
-
 // The turn is filled by reflection, so that a field which is added later is held to this too.
 func TestReadersOfACachedTurnShareNoMemory(t *testing.T) {
 	var turn Turn
@@ -30,12 +15,11 @@ func TestReadersOfACachedTurnShareNoMemory(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	turns, err := newTailCache().decode(Address{Session: "s"}, []json.RawMessage{entry, entry})
+	tail, err := newTailCache().decode(&View{Length: 1}, []json.RawMessage{entry}, decodedTail{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	cached := turns[0]
-	copied := copyOf(&cached)
+	cached, copied := tail.turns[0].Turn, tail.copies()[0]
 	if !copied.Equal(cached) || len(cached.Messages) == 0 {
 		t.Fatalf("got %+v, want %+v", copied, cached)
 	}
