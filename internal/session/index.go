@@ -105,6 +105,9 @@ func (s *Store) NoteQuote(ctx context.Context, at Address, message string) error
 }
 
 func (s *Store) noteRows(ctx context.Context, rows []store.Key, place adapters.Place) error {
+	if len(rows) == 0 {
+		return nil
+	}
 	value, err := json.Marshal(indexRow{Place: place, Noted: time.Now().UTC()})
 	if err != nil {
 		return err

@@ -39,6 +39,7 @@ type Editor struct {
 
 	// lastRevised is when this instance last queued a revision that restarts a turn.
 	lastRevised atomic.Pointer[time.Time]
+	openings    openings
 }
 
 // Enqueue queues a change in one session, once for each id.

@@ -112,8 +112,9 @@ func (p *Pool) Submit(ctx context.Context, offer queue.Offer) (admission queue.A
 	byLane := p.workersByLane()
 	admission, leases, err := p.leases.EnqueueAndClaim(ctx, work, offer, slices.Collect(maps.Keys(byLane)))
 	if len(leases) == 0 {
+		// The session is not due. If a job has it, that finds the entry when it finishes.
 		p.seats.free(1)
-		return admission, p.Wake, err
+		return admission, func() {}, err
 	}
 	held := leases[0]
 	if held.Claimed.Session != offer.Session {
@@ -125,6 +126,7 @@ func (p *Pool) Submit(ctx context.Context, offer queue.Offer) (admission queue.A
 // serve has a worker do a claimed session's next job, and then frees its seat.
 func (p *Pool) serve(w *Worker, held *lease.Lease) {
 	defer p.seats.free(1)
+	growStack(0)
 	if more := w.work(held); more {
 		p.Wake()
 	}

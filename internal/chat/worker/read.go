@@ -54,6 +54,8 @@ type threadRead struct {
 	listed, failed bool
 	// dealtWith has the IDs of the log's messages that the request has, or has no use for.
 	dealtWith map[string]bool
+	// awaitOpening is set while the log is being opened in the background.
+	awaitOpening func() error
 }
 
 // threadReader makes one attempt's read of the platform, and leaves what it learns in thread.
@@ -144,18 +146,15 @@ func (r *threadReader) planRead(ctx context.Context, view session.View) (span pl
 		return span, false, err
 	}
 	log := &r.thread.log
-	opensThread := last.ID == r.at.Place.Thread
+	if opensThread := last.ID == r.at.Place.Thread; opensThread {
+		r.openFirstLog(ctx, last)
+		return platform.Span{}, false, nil
+	}
 	if log.Opened.IsZero() {
-		if opensThread && time.Since(last.Sent) < freshAge {
-			*log = heard.Log{Read: time.Now().UTC(), Through: last.ID, ThroughSent: last.Sent}
-		}
 		// This comes before the read, so that what is said during the read is kept.
 		if err := r.worker.Engine.Sessions.Heard().Open(ctx, r.worker.History.LogName(r.at), *log); err != nil {
 			return span, false, err
 		}
-	}
-	if opensThread {
-		return platform.Span{}, false, nil
 	}
 	span.After = cmp.Or(log.Through, view.ThreadHead.Seen)
 	rechecker := r.worker.Queue.Adapter.Rechecker

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/chat/history"
 	"github.com/parley/parley/internal/platform"
 	"github.com/parley/parley/internal/session"
@@ -19,6 +20,17 @@ func (r *threadReader) reloadLog(ctx context.Context) (err error) {
 		r.thread.log, err = r.worker.Engine.Sessions.Heard().Get(ctx, r.worker.History.LogName(r.at))
 	}
 	return err
+}
+
+// openFirstLog begins the log of a thread that the question opens, unless an earlier attempt has.
+func (r *threadReader) openFirstLog(ctx context.Context, question adapters.Message) {
+	if !r.thread.log.Opened.IsZero() {
+		return
+	}
+	if time.Since(question.Sent) < freshAge {
+		r.thread.log = heard.Log{Read: time.Now().UTC(), Through: question.ID, ThroughSent: question.Sent}
+	}
+	r.thread.awaitOpening = r.worker.History.OpenLogMeanwhile(ctx, r.at, r.thread.log)
 }
 
 // takeListing puts what was read in the thread's log, so that an attempt that starts over

@@ -33,6 +33,17 @@ func (j *job) missedLateMessage(ctx context.Context, b *requestBuilder) bool {
 	return slices.ContainsFunc(late, isRemark)
 }
 
+// awaitLog waits for a log that is being opened, so that it is there before anyone sees the answer.
+func (j *job) awaitLog() {
+	if j.thread.awaitOpening == nil {
+		return
+	}
+	if err := j.thread.awaitOpening(); err != nil {
+		j.log.Warn("could not begin to keep a thread; its next turn will read it", "ref", j.reply.Ref, "error", err)
+	}
+	j.thread.awaitOpening = nil
+}
+
 // dropAnsweredFromLog drops from the log what an answered turn has dealt with. A successor knows
 // only what is stored, and so leaves the rest to the next turn.
 func (j *job) dropAnsweredFromLog(ctx context.Context, turn session.Turn) error {

@@ -41,6 +41,7 @@ func (j *job) runTurn(ctx context.Context) (ending, error) {
 		Recorded: j.progress.Recorded, OnRecord: j.noteRecorded, Restored: j.anchor.Restored,
 		Renew: j.Save, Prepare: j.prepareTurn, Answer: j.answer,
 	})
+	j.awaitLog()
 	unfit, isUnfit := errors.AsType[unfitQuestionError](err)
 	switch {
 	case err == nil:

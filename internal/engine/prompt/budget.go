@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/segmentio/asm/ascii"
+
 	"github.com/parley/parley/internal/session"
 )
 
@@ -42,7 +44,10 @@ const (
 // textTokens estimates what a text costs: four ASCII characters to a token, and
 // about one token for each character of other scripts.
 func textTokens(text string) int {
-	runes := utf8.RuneCountInString(text)
+	runes := len(text)
+	if !ascii.ValidString(text) { // which is many times quicker than counting
+		runes = utf8.RuneCountInString(text)
+	}
 	return (runes+3)/4 + (len(text)-runes)*3/8
 }
 

@@ -16,7 +16,7 @@ import (
 // servers take: it starts and ends with the user or a result, roles alternate,
 // no message is empty, and each tool call has its result.
 func (p *Prompt) Messages() []llm.Message {
-	var out conversation
+	out := make(conversation, 0, 2*len(p.History)+3) // the usual turn has two messages
 	role := llm.System
 	if p.Raw {
 		role = llm.User
