@@ -73,6 +73,17 @@ func TestLostReplies(t *testing.T) {
 			equal(t, "my attempt", take(t, s, mine).Attempt, 1)
 			equal(t, "their attempt", take(t, other, queue.Hold{Session: "second", Token: "theirs"}).Attempt, 1)
 		},
+		"an enqueue with a claim gives the same lease": func(t *testing.T, s, other *backend, lose lose) {
+			second := offer("n")
+			second.Session = "second"
+			lose(func() error { _, err := other.Queue().Enqueue(t.Context(), second); return err })
+			admission, leases, err := s.Queue().EnqueueAndClaim(t.Context(), offer("m"), claim(mine.Token))
+			expect.NoError(t, err)
+			equal(t, "admission", admission, queue.Accepted)
+			equal(t, "leases", len(leases), 1)
+			equal(t, "my session", leases[0].Session, "s")
+			equal(t, "their attempt", take(t, other, queue.Hold{Session: "second", Token: "theirs"}).Attempt, 1)
+		},
 		"a finish leaves the next lease alone": func(t *testing.T, s, other *backend, lose lose) {
 			enqueue(t, s, offer("m"))
 			take(t, s, mine)
@@ -135,7 +146,7 @@ func TestLostReplies(t *testing.T) {
 func loadScripts(t *testing.T, s *backend) {
 	t.Helper()
 	for _, script := range []*goredis.Script{
-		enqueueScript, claimScript, readScript, checkpointScript, commitScript, finishScript, signalScript, deleteScript, writeScript,
+		enqueueScript, enqueueAndClaimScript, claimScript, readScript, checkpointScript, commitScript, finishScript, signalScript, deleteScript, writeScript,
 	} {
 		expect.NoError(t, script.Load(t.Context(), s.client).Err())
 	}
