@@ -4,7 +4,7 @@
 // A mention goes through these files:
 //
 //	intake/intake.go    queues it as an entry, once addressee.go finds that it is for the bot
-//	worker/pool.go      claims its session
+//	worker/pool.go      claims its session, in the call that queues it if there is room
 //	worker/worker.go    makes one attempt at the session's next job, and ends the lease
 //	worker/job.go       picks the work by the entry's kind
 //	worker/turn.go      has the engine answer and store the turn

@@ -22,6 +22,7 @@ import (
 	"github.com/parley/parley/internal/session/manage"
 	"github.com/parley/parley/internal/session/names"
 	"github.com/parley/parley/internal/session/state"
+	"github.com/parley/parley/internal/store"
 	"github.com/parley/parley/internal/store/lease"
 	"github.com/parley/parley/internal/store/queue"
 	"github.com/parley/parley/internal/usage"
@@ -93,6 +94,7 @@ func New(config Config) (e *Engine, err error) {
 	}
 	e.Usage.Currency = config.Currency
 	e.Sessions.Schema = e.Schema
+	_, e.Sessions.LoadsWhole = config.Backend.Sessions().(store.Exporter)
 	e.Forgotten = forget.NewRegister(config.Backend.Records())
 	e.Votes = &feedback.Book{Records: config.Backend.Records(), Sessions: e.Sessions, Library: e.Library, Forgotten: e.Forgotten}
 	e.Sessions.Votes = e.Votes

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"iter"
 
@@ -20,6 +21,12 @@ type Listing struct {
 	Unreadable error
 }
 
+func (l *Listing) setHead(raw json.RawMessage) {
+	head, err := decodeHead(raw)
+	l.Head = head.Head
+	l.Unreadable = err
+}
+
 // Look returns one session's listing, which has Version 0 if there is no such session.
 func (s *Store) Look(ctx context.Context, id string) (Listing, error) {
 	if err := Main(id).Check(); err != nil {
@@ -30,7 +37,7 @@ func (s *Store) Look(ctx context.Context, id string) (Listing, error) {
 		return Listing{}, fmt.Errorf("read session: %w", err)
 	}
 	listing := Listing{ID: id, Version: view.Version}
-	listing.Head, listing.Unreadable = decodeHead(view.Head)
+	listing.setHead(view.Head)
 	return listing, nil
 }
 
@@ -44,7 +51,7 @@ func (s *Store) List(ctx context.Context, prefix, after string, limit int) ([]Li
 	listings := make([]Listing, len(stored))
 	for i, listing := range stored {
 		listings[i] = Listing{ID: listing.ID, Version: listing.Version}
-		listings[i].Head, listings[i].Unreadable = decodeHead(listing.Head)
+		listings[i].setHead(listing.Head)
 	}
 	return listings, nil
 }

@@ -10,19 +10,7 @@ import (
 	"github.com/parley/parley/internal/text"
 )
 
-func newEdition() string { return rand.Text()[:16] }
-
-// keepsEdition reports whether the edit leaves as they are all the thread's turns before the last.
-func (e *Edit) keepsEdition() bool {
-	for position := range e.Replace {
-		if position != e.Length-1 {
-			return false
-		}
-	}
-	return e.edition != "" && !e.ClearSession && !e.ClearThread
-}
-
-func (t ThreadEdit) encode(edition string) (change store.ThreadChange, err error) {
+func (t ThreadEdit) encode() (change store.ThreadChange, err error) {
 	change = store.ThreadChange{Name: t.Name, Replace: map[int]json.RawMessage{}}
 	for position, turn := range t.Replace {
 		change.Replace[position], err = text.JSON(turn)
@@ -30,7 +18,7 @@ func (t ThreadEdit) encode(edition string) (change store.ThreadChange, err error
 			return change, err
 		}
 	}
-	change.Head, err = text.JSON(storedThread{t.Head, edition})
+	change.Head, err = text.JSON(t.Head)
 	return change, err
 }
 
@@ -50,19 +38,14 @@ func (e *Edit) encode() (commit store.Commit, err error) {
 	for _, name := range e.DropBlobs {
 		commit.Blobs[name] = nil
 	}
-	if commit.Head, err = text.JSON(e.Head); err != nil {
+	next := e.nextEdition()
+	e.edition = next.ID
+	if commit.Head, err = text.JSON(storedHead{e.Head, next}); err != nil {
 		return commit, err
 	}
-	if !e.keepsEdition() {
-		e.edition = newEdition()
-	}
-	own, err := ThreadEdit{Name: e.Address.Thread, Head: e.ThreadHead, Replace: e.Replace}.encode(e.edition)
-	if err != nil {
-		return commit, err
-	}
-	commit.Threads = []store.ThreadChange{own}
-	for _, thread := range e.Others {
-		change, err := thread.encode(newEdition())
+	own := ThreadEdit{Name: e.Address.Thread, Head: e.ThreadHead, Replace: e.Replace}
+	for _, thread := range append([]ThreadEdit{own}, e.Others...) {
+		change, err := thread.encode()
 		if err != nil {
 			return commit, err
 		}

@@ -109,14 +109,6 @@ type Thread struct {
 	Undo    Undo `json:"undo,omitzero"`
 }
 
-// storedThread is a thread's head as it is stored.
-type storedThread struct {
-	Thread
-	// Edition is random. It stays for as long as turns are only added, or replaced while they are
-	// the last. It is apart from Thread so that no caller can bring back an old one. Format 1 has none.
-	Edition string `json:"edition,omitempty"`
-}
-
 // emptied returns the head for the same thread with no history.
 func (t Thread) emptied() Thread {
 	return Thread{Starter: t.Starter, System: t.System, Context: t.Context, Seen: t.Seen, Revision: t.Revision + 1}

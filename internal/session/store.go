@@ -25,6 +25,9 @@ type Store struct {
 	Schema *state.Schema
 	// Votes, if set, is told of the answers that go.
 	Votes Votes
+	// LoadsWhole is set for a backend that loads all of a session for each read, such as JSON files.
+	// Fetching less would save nothing there, and miss a change that another program made in place.
+	LoadsWhole bool
 }
 
 // NewStore wraps a backend's sessions.
@@ -42,7 +45,7 @@ type View struct {
 	Tail       []Turn // the last of them, oldest first
 	// storedPick is what the library has counted, however Head is changed.
 	storedPick library.CountedPick
-	edition    string // see storedThread
+	edition    string // its ID, if it has one
 }
 
 // LastAsked returns the latest turn of the tail that still has its question, and
@@ -77,7 +80,7 @@ func (s *Store) Read(ctx context.Context, at Address, tail int) (View, error) {
 // readWithCache fetches only the newest turns, if the cache has the rest.
 func (s *Store) readWithCache(ctx context.Context, at Address, tail int) (View, decodedTail, error) {
 	known := s.tails.get(at)
-	if known.isWorthJoining() {
+	if known.isWorthJoining() && !s.LoadsWhole {
 		view, newest, err := s.readDecoded(ctx, at, newestTurns, known)
 		if err != nil {
 			return view, newest, err
@@ -110,15 +113,15 @@ func (s *Store) readEncoded(ctx context.Context, at Address, tail int) (View, []
 	if err != nil {
 		return View{}, nil, err
 	}
-	var thread storedThread
+	var thread Thread
 	if raw.Thread != nil {
 		if err := json.Unmarshal(raw.Thread, &thread); err != nil {
 			return View{}, nil, fmt.Errorf("decode thread: %w", err)
 		}
 	}
 	return View{
-		Address: at, Version: raw.Version, Head: head, ThreadHead: thread.Thread, Length: raw.Length,
-		storedPick: head.pick(at.Session), edition: thread.Edition,
+		Address: at, Version: raw.Version, Head: head.Head, ThreadHead: thread, Length: raw.Length,
+		storedPick: head.pick(at.Session), edition: head.Edition.idAt(raw.Version),
 	}, raw.Tail, nil
 }
 
@@ -151,8 +154,8 @@ func (s *Store) Find(ctx context.Context, view View, id string) (*Turn, int, err
 	return &turns[0], mark.Position, nil
 }
 
-func decodeHead(raw json.RawMessage) (Head, error) {
-	var head Head
+func decodeHead(raw json.RawMessage) (storedHead, error) {
+	var head storedHead
 	if raw == nil {
 		return head, nil
 	}

@@ -20,7 +20,7 @@ const (
 
 // tailCache spares a busy thread the fetching and decoding of its whole history at each turn.
 //
-// No instance tells another of a change. A read fetches the thread's edition and its newest turns.
+// No instance tells another of a change. A read fetches the session's edition and the thread's newest turns.
 // If the edition is the cached one, and so is the first of those turns, then so are all before it.
 type tailCache struct {
 	seed  maphash.Seed

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"testing"
@@ -91,11 +92,13 @@ func changeAtRandom(t *testing.T, s *Store, at Address, random *rand.Rand, turn 
 		change(t, s, at, func(edit *Edit) { edit.Append = []Turn{turn} })
 	case roll < 75:
 		change(t, s, at, func(edit *Edit) { edit.Replace = map[int]Turn{edit.Length - 1: turn} })
-	case roll < 83:
+	case roll < 80:
 		change(t, s, at, func(edit *Edit) { edit.Replace = map[int]Turn{random.IntN(edit.Length): turn} })
-	case roll < 89:
+	case roll < 85:
 		fromAside := ThreadEdit{Name: at.Thread, Head: view.ThreadHead, Replace: map[int]Turn{random.IntN(view.Length): turn}}
 		change(t, s, Address{Session: at.Session, Thread: "aside"}, func(edit *Edit) { edit.Others = []ThreadEdit{fromAside} })
+	case roll < 87:
+		rewriteAsAProgram(t, s, at, random.IntN(view.Length), turn)
 	case roll < 92:
 		copyOver(at.Session, "backup")
 	case roll < 95: // as a restore does, or a failover that loses writes
@@ -113,4 +116,14 @@ func changeAtRandom(t *testing.T, s *Store, at Address, random *rand.Rand, turn 
 	default:
 		expect.NoError(t, s.Delete(t.Context(), Listing{ID: at.Session, Version: view.Version}))
 	}
+}
+
+// rewriteAsAProgram replaces a turn in a session's whole data, and leaves the heads as they are.
+func rewriteAsAProgram(t *testing.T, s *Store, at Address, position int, turn Turn) {
+	t.Helper()
+	whole, version, err := store.Export(t.Context(), s.raw, at.Session)
+	expect.NoError(t, err)
+	whole.Threads[at.Thread].Turns[position], err = json.Marshal(turn)
+	expect.NoError(t, err)
+	expect.NoError(t, s.raw.Commit(t.Context(), whole.Replacing(at.Session, version)))
 }

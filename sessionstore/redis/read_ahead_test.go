@@ -1,6 +1,8 @@
 package redis
 
 import (
+	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/parley/parley/internal/store"
@@ -36,4 +38,37 @@ func TestRecordsThatAreReadAheadCostNoRoundTrip(t *testing.T) {
 		read()
 	}
 	equal(t, "round trips", trips, 1)
+}
+
+func TestRecordsAreReadAheadFromEveryMasterOfACluster(t *testing.T) {
+	t.Parallel()
+	commitAndReadAhead(t, open(t, Config(secured.Cluster(t))), 0)
+}
+
+func TestRecordsAreReadAheadAcrossAFailover(t *testing.T) {
+	t.Parallel()
+	group := fakeredis.Setup{}.Sentinels(t)
+	s := open(t, Config(group.Access))
+	commitAndReadAhead(t, s, 0)
+	group.Failover()
+	expect.NoError(t, s.Sessions().Commit(store.WithReadAhead(t.Context(), []store.Key{{Table: "0", Name: "a"}}), turn(2)))
+	commitAndReadAhead(t, s, 3)
+}
+
+// commitAndReadAhead commits twice, since the server may not know the script at first.
+func commitAndReadAhead(t *testing.T, s *backend, version int64) {
+	t.Helper()
+	var keys []store.Key
+	for table := range 8 {
+		key := store.Key{Table: fmt.Sprint(table), Name: fmt.Sprint(version)}
+		keys = append(keys, key)
+		expect.NoError(t, s.Records().Write(t.Context(), key.Table, store.Change{Name: key.Name, Value: object}))
+	}
+	for i := range int64(2) {
+		ctx := store.WithReadAhead(t.Context(), keys)
+		expect.NoError(t, s.Sessions().Commit(ctx, turn(version+i)))
+		found, err := store.GetFresh(ctx, s.Records(), keys...)
+		expect.NoError(t, err)
+		equal(t, "records", found, slices.Repeat([]store.Record{{Name: fmt.Sprint(version), Version: 1, Value: object}}, len(keys)))
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -59,13 +60,16 @@ func (d database) run(ctx context.Context, s *goredis.Script, keys []string, arg
 	keys, argv = keys[:min(len(keys), maxKeys)], packed(argv)
 	if ahead := store.BeginReadAhead(ctx); ahead != nil {
 		call := d.runWithRecords(ctx, s, keys, argv, ahead)
-		// The server may not know the script yet, or be no master now. A call on its own mends both.
-		if _, refused := errors.AsType[goredis.Error](call.Err()); !refused {
+		if !slices.ContainsFunc(notRun, func(code string) bool { return goredis.HasErrorPrefix(call.Err(), code) }) {
 			return replyTo(call)
 		}
 	}
 	return replyTo(s.Run(ctx, d.client, keys, argv...))
 }
+
+// notRun are the errors of a server that does not know a script yet, or cannot run it now. The call
+// is then made on its own, where go-redis mends each of them.
+var notRun = []string{"NOSCRIPT", "READONLY", "LOADING", "MASTERDOWN", "MOVED", "ASK", "TRYAGAIN", "CLUSTERDOWN"}
 
 // runWithRecords calls a script and fills ahead in one round trip.
 func (d database) runWithRecords(ctx context.Context, s *goredis.Script, keys []string, argv args, ahead *store.ReadAhead) *goredis.Cmd {

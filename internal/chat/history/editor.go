@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"github.com/parley/parley/adapters"
@@ -37,9 +37,9 @@ type Editor struct {
 	// Wake tells the workers that there is an entry.
 	Wake func()
 
+	mu sync.Mutex
 	// lastRevised is when this instance last queued a revision that restarts a turn.
-	lastRevised atomic.Pointer[time.Time]
-	openings    openings
+	lastRevised time.Time
 }
 
 // Enqueue queues a change in one session, once for each id.
@@ -60,7 +60,9 @@ func (e *Editor) Enqueue(ctx context.Context, at locate.Location, id string, cha
 	if err := e.Queue.Store.Note(ctx, latestRevisionNote(at.Session), locate.MessageID(at.Platform, at.Place, id)); err != nil {
 		return fmt.Errorf("note a revision: %w", err)
 	}
-	e.lastRevised.Store(new(time.Now()))
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.lastRevised = time.Now()
 	return nil
 }
 
@@ -70,8 +72,9 @@ const freshClaim = 50 * time.Millisecond
 
 // MayBeRevisedSince is false for a claim that is fresh, if this instance has queued no revision since.
 func (e *Editor) MayBeRevisedSince(claimed time.Time) bool {
-	last := e.lastRevised.Load()
-	return time.Since(claimed) >= freshClaim || last != nil && !last.Before(claimed)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return time.Since(claimed) >= freshClaim || !e.lastRevised.Before(claimed)
 }
 
 // latestRevisionNote is where the queue remembers the ID of a session's latest revision.

@@ -17,7 +17,7 @@ func TestAClaimStandsInForTheQueueOnlyBrieflyAndUntilARevision(t *testing.T) {
 		expect.Equal(t, e.MayBeRevisedSince(claimed), true)
 
 		claimed = time.Now()
-		e.lastRevised.Store(new(time.Now()))
+		e.lastRevised = time.Now()
 		time.Sleep(time.Millisecond)
 		expect.Equal(t, e.MayBeRevisedSince(claimed), true)
 		expect.Equal(t, e.MayBeRevisedSince(time.Now()), false)

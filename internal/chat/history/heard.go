@@ -19,7 +19,6 @@ func (e *Editor) LogName(at locate.Location) string {
 // no turn has no log, and nothing is stored.
 func (e *Editor) Keep(ctx context.Context, said platform.Said) error {
 	at := e.locateThread(said.Place, said.ID)
-	e.openings.await(ctx, e.LogName(at))
 	logs := e.Engine.Sessions.Heard()
 	log, err := logs.Get(ctx, e.LogName(at))
 	if err != nil || log.Opened.IsZero() {

@@ -34,8 +34,8 @@ type Intake struct {
 	Following func(channel string) Following
 	// Wake tells the workers that there is an entry.
 	Wake func()
-	// Submit enqueues. Once an accepted entry's start is called, the workers get to it.
-	Submit func(ctx context.Context, offer queue.Offer) (admission queue.Admission, start func(), err error)
+	// Submit enqueues. For an accepted entry, it calls onAccepted and then has the workers get to it.
+	Submit func(ctx context.Context, offer queue.Offer, onAccepted func()) (queue.Admission, error)
 	Log    *slog.Logger
 
 	// listening ends when the bot begins to stop, and commandGrace runs from then.
@@ -112,7 +112,8 @@ func (in *Intake) isPlain(e entry.Entry) bool {
 	return e.Kind == entry.KindMessage && len(e.Message.Files) == 0 && e.Message.Quoted == nil && !in.Queue.Adapter.HasSiblings()
 }
 
-// enqueue submits an entry, after noting what must be known of it in other places.
+// enqueue submits an entry, after noting what must be known of it in other places. An entry
+// that isPlain does not come here, so that must be false for any which needs such a note.
 func (in *Intake) enqueue(ctx context.Context, e entry.Entry, urgent bool) (queue.Admission, error) {
 	at := in.Queue.Locate(e)
 	if e.MayOpenThread() {
@@ -132,25 +133,21 @@ func (in *Intake) enqueue(ctx context.Context, e entry.Entry, urgent bool) (queu
 
 // submit makes an entry's offer, and shows its author that it was taken or that the queue is full.
 func (in *Intake) submit(ctx context.Context, at locate.Location, e entry.Entry, offer queue.Offer) (queue.Admission, error) {
-	admission, start, err := in.Submit(ctx, offer)
-	if err != nil {
-		return 0, err
-	}
-	id := in.idOf(e.Message.Place, e.Message.ID)
-	switch admission {
-	case queue.Accepted:
+	id := offer.Entry.ID
+	admission, err := in.Submit(ctx, offer, func() {
 		if !e.Unposted {
 			in.acknowledgeSoon(id, e.Message)
 		}
-		start()
-	case queue.SessionFull, queue.QueueFull:
-		in.Log.Warn("message refused: the queue is full", "message", id)
-		in.Engine.Observer.Outcome(at.Platform, queue.OutcomeFull)
-		in.sayQueueIsFull(id, in.Replies.New(at.Place, entry.Ref(id), e.ReplyTo()), fullNotices[admission])
-		if e.Kind == entry.KindMessage { // it stays on screen
-			err = in.keepPosted(ctx, platform.Said{Message: e.Message})
-		}
-	case queue.Duplicate, queue.Withheld:
+	})
+	notice, isFull := fullNotices[admission]
+	if !isFull {
+		return admission, err
+	}
+	in.Log.Warn("message refused: the queue is full", "message", id)
+	in.Engine.Observer.Outcome(at.Platform, queue.OutcomeFull)
+	in.sayQueueIsFull(id, in.Replies.New(at.Place, entry.Ref(id), e.ReplyTo()), notice)
+	if e.Kind == entry.KindMessage { // it stays on screen
+		err = in.keepPosted(ctx, platform.Said{Message: e.Message})
 	}
 	return admission, err
 }

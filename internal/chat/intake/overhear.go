@@ -67,8 +67,8 @@ func (in *Intake) keepPosted(ctx context.Context, said platform.Said) error {
 	return in.History.Keep(ctx, said)
 }
 
-// applyEdit changes the thread's log first. A turn that has read the log by then finds
-// the revision in the queue.
+// applyEdit changes the thread's log first. For a turn that has read the log by then,
+// the revision in the queue starts it over or follows it.
 func (in *Intake) applyEdit(ctx context.Context, said platform.Said) error {
 	if err := in.dropDeletedFiles(ctx, &said.Message); err != nil {
 		return err

@@ -48,7 +48,7 @@ func startWithFirstLog(t *testing.T, r *rig.Rig, before func() error) *talk {
 	return c
 }
 
-func TestARemarkIsKeptWhileItsThreadsLogIsStillBeingOpened(t *testing.T) {
+func TestTheModelIsAskedWhileANewThreadsLogIsOpened(t *testing.T) {
 	rig.Test(t, func(t *testing.T, r *rig.Rig) {
 		c := startWithFirstLog(t, r, func() error {
 			time.Sleep(time.Second)
@@ -58,11 +58,12 @@ func TestARemarkIsKeptWhileItsThreadsLogIsStillBeingOpened(t *testing.T) {
 		c.thread = rig.ThreadOf(c.Deliver(c.write(rig.Asker, "@bot one")))
 		synctest.Wait()
 		rig.Equal(t, "calls of the model before the log is stored", c.Model.Calls(), 1)
-		c.remark("quick remark")
+		rig.Equal(t, "answers before the log is stored", len(c.Chat.Texts(c.thread)), 0)
 		c.Settle()
+		c.remark("a remark")
 		c.screen.Limit(true)
 		c.ask("two")
-		c.wantTimes("quick remark", c.prompt(), 1)
+		c.wantTimes("a remark", c.prompt(), 1)
 	})
 }
 

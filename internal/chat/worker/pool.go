@@ -101,32 +101,9 @@ func (p *Pool) claim() {
 	}
 }
 
-// Submit enqueues an entry. If the pool has room, it claims the session that has been due the longest in
-// the same call, and that is mostly the entry's own. The caller must call start if the entry is accepted.
-func (p *Pool) Submit(ctx context.Context, offer queue.Offer) (admission queue.Admission, start func(), err error) {
-	work, room := p.seats.take(1)
-	if room == 0 {
-		admission, err = p.queue.Enqueue(ctx, offer)
-		return admission, p.Wake, err
-	}
-	byLane := p.workersByLane()
-	admission, leases, err := p.leases.EnqueueAndClaim(ctx, work, offer, slices.Collect(maps.Keys(byLane)))
-	if len(leases) == 0 {
-		// The session is not due. If a job has it, that finds the entry when it finishes.
-		p.seats.free(1)
-		return admission, func() {}, err
-	}
-	held := leases[0]
-	if held.Claimed.Session != offer.Session {
-		p.Wake()
-	}
-	return admission, func() { go p.serve(byLane[held.Claimed.Lane], held) }, nil
-}
-
 // serve has a worker do a claimed session's next job, and then frees its seat.
 func (p *Pool) serve(w *Worker, held *lease.Lease) {
 	defer p.seats.free(1)
-	growStack(0)
 	if more := w.work(held); more {
 		p.Wake()
 	}

@@ -54,8 +54,8 @@ type threadRead struct {
 	listed, failed bool
 	// dealtWith has the IDs of the log's messages that the request has, or has no use for.
 	dealtWith map[string]bool
-	// awaitOpening is set while the log is being opened in the background.
-	awaitOpening func() error
+	// opened gets the result of opening the log, while that goes on in the background.
+	opened <-chan error
 }
 
 // threadReader makes one attempt's read of the platform, and leaves what it learns in thread.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/parley/parley/adapters"
 	"github.com/parley/parley/internal/chat/history"
+	"github.com/parley/parley/internal/health/panics"
 	"github.com/parley/parley/internal/platform"
 	"github.com/parley/parley/internal/session"
 	"github.com/parley/parley/internal/session/heard"
@@ -22,7 +23,8 @@ func (r *threadReader) reloadLog(ctx context.Context) (err error) {
 	return err
 }
 
-// openFirstLog begins the log of a thread that the question opens, unless an earlier attempt has.
+// openFirstLog begins the log of a thread that the question opens, unless an earlier attempt has. The
+// turn goes on meanwhile. A failure loses nothing: the next turn finds no log, and reads the platform.
 func (r *threadReader) openFirstLog(ctx context.Context, question adapters.Message) {
 	if !r.thread.log.Opened.IsZero() {
 		return
@@ -30,7 +32,10 @@ func (r *threadReader) openFirstLog(ctx context.Context, question adapters.Messa
 	if time.Since(question.Sent) < freshAge {
 		r.thread.log = heard.Log{Read: time.Now().UTC(), Through: question.ID, ThroughSent: question.Sent}
 	}
-	r.thread.awaitOpening = r.worker.History.OpenLogMeanwhile(ctx, r.at, r.thread.log)
+	logs, name, log := r.worker.Engine.Sessions.Heard(), r.worker.History.LogName(r.at), r.thread.log
+	opened := make(chan error, 1)
+	r.thread.opened = opened
+	go func() { opened <- panics.Catch(func() error { return logs.Open(ctx, name, log) }) }()
 }
 
 // takeListing puts what was read in the thread's log, so that an attempt that starts over

@@ -47,7 +47,8 @@ func (j *job) newThreadReader() *threadReader {
 	}
 }
 
-// checkUnrevised returns errRevised if a revision has been queued since the session was claimed.
+// checkUnrevised returns errRevised if a revision has been queued since the session was claimed. Just
+// after the claim, it knows only of this instance's.
 func (w *Worker) checkUnrevised(ctx context.Context, held *lease.Lease) error {
 	if !w.History.MayBeRevisedSince(held.Began) {
 		return nil

@@ -33,15 +33,15 @@ func (j *job) missedLateMessage(ctx context.Context, b *requestBuilder) bool {
 	return slices.ContainsFunc(late, isRemark)
 }
 
-// awaitLog waits for a log that is being opened, so that it is there before anyone sees the answer.
+// awaitLog waits for a log that is being opened, so that the write cannot land after a later turn's.
 func (j *job) awaitLog() {
-	if j.thread.awaitOpening == nil {
+	if j.thread.opened == nil {
 		return
 	}
-	if err := j.thread.awaitOpening(); err != nil {
+	if err := <-j.thread.opened; err != nil {
 		j.log.Warn("could not begin to keep a thread; its next turn will read it", "ref", j.reply.Ref, "error", err)
 	}
-	j.thread.awaitOpening = nil
+	j.thread.opened = nil
 }
 
 // dropAnsweredFromLog drops from the log what an answered turn has dealt with. A successor knows

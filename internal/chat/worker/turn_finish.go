@@ -24,7 +24,8 @@ func (j *job) finishTurn(ctx context.Context, turn session.Turn) (ending, error)
 			return ending{}, err
 		}
 	}
-	ctx = store.WithReadAhead(ctx, forget.KeysToLook(j.at, turn.Given())) // for ForgetLate
+	// ForgetLate's read shares the round trip of the write below. Both come after the delivery.
+	ctx = store.WithReadAhead(ctx, forget.KeysToLook(j.at, turn.Given()))
 	if len(turn.Output()) > 0 {
 		// A failure is only logged, since the queue knows the messages for a while too.
 		messages, file := j.replies()

@@ -48,7 +48,12 @@ func TestWhatTheOperatorSavesReachesASecondTeamOnlyWhenShared(t *testing.T) {
 	second := d.AddGuild("", "second")
 	elsewhere := place{channel: d.AddChannel(fakediscord.Channel{Guild: second, Name: "elsewhere"})}
 	o.start("PARLEY_ACCESS_ADMINS=" + o.idOf(librarian))
-	has(t, o.reports("pattern", "set", "hr", file), "the team "+o.team()+" (Home), and no other", "--team global")
+	var saved string
+	o.until("the team's name to be recorded", func() bool {
+		saved = o.reports("pattern", "set", "hr", file)
+		return strings.Contains(saved, "(Home)")
+	})
+	has(t, saved, "the team "+o.team()+" (Home), and no other", "--team global")
 	o.cannotReachHR(elsewhere)
 	o.cannotReachHR(o.dm(librarian))
 	for _, line := range []string{"context lock hr", "context default hr", "context history hr"} {
