@@ -127,3 +127,29 @@ func rewriteAsAProgram(t *testing.T, s *Store, at Address, position int, turn Tu
 	expect.NoError(t, err)
 	expect.NoError(t, s.raw.Commit(t.Context(), whole.Replacing(at.Session, version)))
 }
+
+// A failover can take a session back to an earlier version, from which it goes on with the same edition.
+func TestACachedTailIsNotServedAfterItsWritesWereLost(t *testing.T) {
+	at := Main("s")
+	add := func(s *Store, prefix string, count int) {
+		for i := range count {
+			change(t, s, at, func(edit *Edit) { edit.Append = []Turn{{ID: fmt.Sprint(prefix, i)}} })
+		}
+	}
+	master, replica := NewStore(local.New(nil)), NewStore(local.New(nil))
+	add(master, "both", 3)
+	whole, version, err := store.Export(t.Context(), master.raw, at.Session)
+	expect.NoError(t, err)
+	for v := range version {
+		expect.NoError(t, replica.raw.Commit(t.Context(), whole.Replacing(at.Session, v)))
+	}
+	add(master, "lost", 6)
+	_, err = master.Read(t.Context(), at, 50)
+	expect.NoError(t, err)
+
+	add(replica, "kept", 6)
+	master.raw = replica.raw
+	view, err := master.Read(t.Context(), at, 50)
+	expect.NoError(t, err)
+	expect.Equal(t, view.Tail[3].ID, "kept0")
+}
