@@ -24,6 +24,8 @@ type Edit struct {
 	Others []ThreadEdit
 	// Upkeep leaves the time of the last update as it is.
 	Upkeep bool
+	// KeepsText is set if the turns in Replace have lost no text.
+	KeepsText bool
 }
 
 // ThreadEdit is a thread's new head, and the turns that replace some of its own.

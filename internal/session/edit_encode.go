@@ -34,7 +34,7 @@ func (e *Edit) encode() (commit store.Commit, err error) {
 	if e.Head.Created.IsZero() {
 		e.Head.Created = e.Head.Updated
 	}
-	commit = store.Commit{ID: e.Address.Session, Version: e.Version, Clear: e.ClearSession, Blobs: map[string][]byte{}}
+	commit = store.Commit{ID: e.Address.Session, Version: e.Version, Clear: e.ClearSession, KeepsText: e.KeepsText, Blobs: map[string][]byte{}}
 	for _, name := range e.DropBlobs {
 		commit.Blobs[name] = nil
 	}

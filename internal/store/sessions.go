@@ -61,6 +61,8 @@ type Commit struct {
 	Clear   bool              // first remove every thread and blob
 	Threads []ThreadChange    // applied in order
 	Blobs   map[string][]byte // a nil value removes the blob
+	// KeepsText says that each replacing entry has all the text of the old one, so nothing needs scrubbing from disk.
+	KeepsText bool
 }
 
 // ThreadChange changes one thread. Its parts apply in the order declared.

@@ -83,7 +83,7 @@ func (s sessions) Commit(ctx context.Context, c store.Commit) error {
 }
 
 func removesText(c store.Commit) bool {
-	return c.Clear || slices.ContainsFunc(c.Threads, func(t store.ThreadChange) bool { return t.Remove || len(t.Replace) > 0 })
+	return c.Clear || slices.ContainsFunc(c.Threads, func(t store.ThreadChange) bool { return t.Remove || len(t.Replace) > 0 && !c.KeepsText })
 }
 
 func changeThread(tx *transaction, id string, change store.ThreadChange) {

@@ -127,3 +127,13 @@ func TestAFinishedEntryLeavesTheDiskWithinAMinute(t *testing.T) {
 		}
 	})
 }
+
+// Every answer in chat replaces its turn, to record its messages. That must not empty the log each second.
+func TestOnlyAReplacementThatMayLoseTextCountsAsARemoval(t *testing.T) {
+	commit := store.Commit{Threads: []store.ThreadChange{{Name: "main", Replace: map[int]json.RawMessage{0: []byte(`{}`)}}}}
+	expect.Equal(t, removesText(commit), true)
+	commit.KeepsText = true
+	expect.Equal(t, removesText(commit), false)
+	commit.Threads[0].Remove = true
+	expect.Equal(t, removesText(commit), true)
+}

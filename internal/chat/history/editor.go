@@ -198,6 +198,7 @@ func (e *Editor) RecordReplies(ctx context.Context, at locate.Location, known *s
 		stored.ReplyFile = file
 		edit.Replace = map[int]session.Turn{position: *stored}
 		edit.Upkeep = true
+		edit.KeepsText = true
 		return nil
 	})
 }
