@@ -4,9 +4,14 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/parley/parley/internal/store/queue"
 )
+
+// submitTimeout outlasts a stall of the store, which makes the claim when it resumes. Giving up
+// sooner would leave the session to wait out a lease that nobody holds.
+const submitTimeout = 30 * time.Second
 
 // submitted is the queue's answer to an offer.
 type submitted struct {
@@ -45,7 +50,7 @@ func (p *Pool) Submit(ctx context.Context, offer queue.Offer, onAccepted func())
 func (p *Pool) enqueueAndServe(work context.Context, offer queue.Offer, onAccepted func(), result chan<- submitted) {
 	growStack(0)
 	byLane := p.workersByLane()
-	ctx, cancel := context.WithTimeout(work, claimTimeout)
+	ctx, cancel := context.WithTimeout(work, submitTimeout)
 	admission, leases, err := p.leases.EnqueueAndClaim(ctx, work, offer, slices.Collect(maps.Keys(byLane)))
 	cancel()
 	if admission == queue.Accepted {

@@ -12,7 +12,7 @@ import (
 	"github.com/parley/parley/internal/test/rig"
 )
 
-const replyDelay = 3 * time.Second
+const replyDelay = 7 * time.Second
 
 // slowReplies enqueues and claims at once, and is slow to say so.
 type slowReplies struct{ queue.Queue }

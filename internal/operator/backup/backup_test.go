@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/parley/parley/internal/session/heard"
 	"github.com/parley/parley/internal/store"
 	"github.com/parley/parley/internal/store/queue"
 	"github.com/parley/parley/internal/test/expect"
@@ -79,6 +80,23 @@ func TestRestoreOverwritesOnlyWhenTold(t *testing.T) {
 			expect.NoError(t, restore(t, to, path, true))
 			equal(t, contents(t, to), want)
 		}
+	}
+}
+
+func TestARestoredThreadIsReadFromThePlatformAgain(t *testing.T) {
+	const restored, other = "slack:T1:C1:1.1", "slack:T1:C1:1.12"
+	b := newSQLite(t)
+	expect.NoError(t, b.Sessions().Commit(t.Context(), store.Commit{ID: restored, Head: []byte(`{}`)}))
+	path := backUp(t, b)
+	logs := heard.Store{Records: b.Records()}
+	for _, thread := range []string{restored, other} {
+		expect.NoError(t, logs.Open(t.Context(), heard.Name(thread, "lane"), heard.Log{Through: "later"}))
+	}
+	expect.NoError(t, restore(t, b, path, true))
+	for thread, through := range map[string]string{restored: "", other: "later"} {
+		log, err := logs.Get(t.Context(), heard.Name(thread, "lane"))
+		expect.NoError(t, err)
+		equal(t, log.Through, through)
 	}
 }
 

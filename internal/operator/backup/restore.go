@@ -11,6 +11,7 @@ import (
 
 	"github.com/parley/parley/internal/chat/schedule"
 	"github.com/parley/parley/internal/session/forget"
+	"github.com/parley/parley/internal/session/heard"
 	"github.com/parley/parley/internal/store"
 	"github.com/parley/parley/internal/store/queue"
 	"github.com/parley/parley/sessionstore"
@@ -90,6 +91,10 @@ func (r restorer) session(ctx context.Context, s *session) error {
 		// This reads only the version, so it can replace a session that is corrupt.
 		view, err := r.store.Sessions().Read(ctx, id, "", 0)
 		if err != nil {
+			return err
+		}
+		// Its threads' logs would vouch for the turns since the backup. Without them the platform is read.
+		if err := (heard.Store{Records: r.store.Records()}).Remove(ctx, id); err != nil {
 			return err
 		}
 		return store.Import(ctx, r.store.Sessions(), id, view.Version, s.parsed)
