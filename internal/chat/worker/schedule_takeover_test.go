@@ -27,6 +27,8 @@ func TestAFrequentScheduleGoesOnAfterItsAppIsReplaced(t *testing.T) {
 		p.Check(err)
 		p.Start(func(c *chat.Config) {
 			c.Adapters[0] = newApp{plannedChat{Chat: p.Chat, running: c.Adapters[0], planner: p}}
+			// With an hour, a run would be taken over at the very instant when the next falls due.
+			c.Limits.MaxAge = rig.MaxAge + 5*time.Minute
 		})
 		// The first two runs wait for the old app, and each is overtaken meanwhile.
 		p.pass(3*time.Hour + 30*time.Minute)
