@@ -128,6 +128,31 @@ func rewriteAsAProgram(t *testing.T, s *Store, at Address, position int, turn Tu
 	expect.NoError(t, s.raw.Commit(t.Context(), whole.Replacing(at.Session, version)))
 }
 
+// redactedSessions stands for a file whose first turn someone has changed in place.
+type redactedSessions struct{ store.Sessions }
+
+func (s redactedSessions) Read(ctx context.Context, id, thread string, tail int) (store.View, error) {
+	view, err := s.Sessions.Read(ctx, id, thread, tail)
+	if len(view.Tail) == view.Length {
+		view.Tail[0] = json.RawMessage(`{"id":"redacted"}`)
+	}
+	return view, err
+}
+
+func TestAStoreThatLoadsWholeSessionsShowsAChangeMadeInPlace(t *testing.T) {
+	s, at := NewStore(local.New(nil)), Main("s")
+	s.LoadsWhole = true
+	for i := range 10 {
+		change(t, s, at, func(edit *Edit) { edit.Append = []Turn{{ID: fmt.Sprint(i)}} })
+	}
+	_, err := s.Read(t.Context(), at, 50)
+	expect.NoError(t, err)
+	s.raw = redactedSessions{s.raw}
+	view, err := s.Read(t.Context(), at, 50)
+	expect.NoError(t, err)
+	expect.Equal(t, view.Tail[0].ID, "redacted")
+}
+
 // A failover can take a session back to an earlier version, from which it goes on with the same edition.
 func TestACachedTailIsNotServedAfterItsWritesWereLost(t *testing.T) {
 	at := Main("s")
