@@ -60,7 +60,7 @@ func (e *encoder) chatRequest(req Request) *chatRequest {
 		ReasoningEffort: options.ReasoningEffort,
 		Stream:          true,
 	}
-	if options.MaxTokens == 0 || tokenField(e.cfg) == maxTokensField {
+	if tokenField(e.cfg) == maxTokensField {
 		wire.MaxTokens = options.MaxTokens
 	} else {
 		wire.MaxCompletionTokens = options.MaxTokens

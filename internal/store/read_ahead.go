@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"time"
 )
@@ -20,7 +19,7 @@ type ReadAhead struct {
 
 	mu      sync.Mutex
 	begun   time.Time
-	records []*Record // in the order of Keys; nil for one that has been given out
+	records map[Key]Record
 }
 
 type readAheadKey struct{}
@@ -52,9 +51,9 @@ func BeginReadAhead(ctx context.Context) *ReadAhead {
 func (a *ReadAhead) Fill(records []Record) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.records = make([]*Record, len(records))
-	for i := range records {
-		a.records[i] = &records[i]
+	a.records = make(map[Key]Record, len(a.Keys))
+	for i, key := range a.Keys {
+		a.records[key] = records[i]
 	}
 }
 
@@ -63,9 +62,9 @@ func (a *ReadAhead) take(keys []Key) (found []Record, whole bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for _, key := range keys {
-		if i := slices.Index(a.Keys[:len(a.records)], key); i >= 0 && a.records[i] != nil {
-			found = append(found, *a.records[i])
-			a.records[i] = nil
+		if record, ok := a.records[key]; ok {
+			found = append(found, record)
+			delete(a.records, key)
 		}
 	}
 	return found, len(found) == len(keys) && time.Since(a.begun) < readAheadLife

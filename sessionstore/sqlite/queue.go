@@ -20,7 +20,6 @@ func (q fileQueue) enqueue(ctx context.Context, offer queue.Offer, age time.Dura
 
 func (q fileQueue) EnqueueAndClaim(ctx context.Context, offer queue.Offer, claim queue.Claim) (admission queue.Admission, leases []queue.Lease, err error) {
 	err = q.write(ctx, "enqueue", func(tx *transaction) {
-		leases = nil // the work may run again
 		if admission = admit(tx, offer, 0); admission == queue.Accepted {
 			leases = claimDue(tx, claim)
 		}

@@ -17,7 +17,7 @@ type seats struct {
 	running, work context.Context
 	taken         int
 	refused       bool
-	unfreed       sync.WaitGroup
+	freed         *sync.Cond
 }
 
 // open gives out seats from now on, until running ends.
@@ -26,6 +26,7 @@ func (s *seats) open(running, work context.Context) {
 	defer s.mu.Unlock()
 	s.running = running
 	s.work = work
+	s.freed = sync.NewCond(&s.mu)
 }
 
 // take takes up to so many seats, and returns the context for their jobs. The caller must free each.
@@ -38,7 +39,6 @@ func (s *seats) take(most int) (work context.Context, count int) {
 	count = min(most, s.total-s.taken)
 	s.refused = s.refused || count == 0
 	s.taken += count
-	s.unfreed.Add(count)
 	return s.work, count
 }
 
@@ -46,7 +46,7 @@ func (s *seats) free(count int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.taken -= count
-	s.unfreed.Add(-count)
+	s.freed.Broadcast()
 	if s.refused && count > 0 {
 		s.refused = false
 		s.onRoom()
@@ -61,7 +61,9 @@ func (s *seats) countTaken() int {
 
 // waitUntilFree returns once every seat is free. It is for after the end of running, when none is given out.
 func (s *seats) waitUntilFree() {
-	if s.countTaken() > 0 { // its lock also waits out a take that began before the end
-		s.unfreed.Wait()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for s.taken > 0 {
+		s.freed.Wait()
 	}
 }
